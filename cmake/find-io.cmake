@@ -1,0 +1,12 @@
+# sigrep::io exists where its three libraries do. The installed package includes this file too.
+set(sigrep_io_packages nlohmann_json FastFloat date)
+set(sigrep_io_libraries nlohmann_json::nlohmann_json FastFloat::fast_float date::date)
+set(sigrep_io_found TRUE)
+foreach(sigrep_io IN ZIP_LISTS sigrep_io_packages sigrep_io_libraries)
+  if(NOT TARGET ${sigrep_io_1})
+    find_package(${sigrep_io_0} CONFIG QUIET)
+  endif()
+  if(NOT TARGET ${sigrep_io_1})
+    set(sigrep_io_found FALSE)
+  endif()
+endforeach()

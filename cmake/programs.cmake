@@ -1,0 +1,36 @@
+# Flags of our own tests, examples and benchmarks. None of them reaches a consumer.
+set(SIGREP_ARCH_FLAGS "-march=native" CACHE STRING "Instruction set of our own programs")
+separate_arguments(sigrep_arch_flags NATIVE_COMMAND "${SIGREP_ARCH_FLAGS}")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_library(sigrep_program INTERFACE)
+target_link_libraries(sigrep_program INTERFACE sigrep::sigrep)
+target_compile_options(sigrep_program INTERFACE
+  ${sigrep_arch_flags} -ffp-contract=fast -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror
+  # With AVX-512, g++ 12 reports uninitialised values inside Eigen's intrinsics.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized>
+  $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-sign-conversion>)
+
+# Makes a program of each NAME.cpp in this folder, and of each subfolder NAME that has a main.cpp.
+function(sigrep_add_programs prefix)
+  file(GLOB singles CONFIGURE_DEPENDS *.cpp)
+  foreach(source IN LISTS singles)
+    cmake_path(GET source STEM name)
+    add_executable(${prefix}${name} ${source})
+    target_link_libraries(${prefix}${name} PRIVATE ${ARGN})
+  endforeach()
+  file(GLOB mains CONFIGURE_DEPENDS */main.cpp)
+  foreach(main IN LISTS mains)
+    cmake_path(GET main PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    add_executable(${prefix}${name} ${sources})
+    target_link_libraries(${prefix}${name} PRIVATE ${ARGN})
+  endforeach()
+endfunction()

@@ -1,0 +1,23 @@
+include(CMakeFindDependencyMacro)
+
+# No version is requested, because Eigen 5 rejects "3.4" and Eigen 3.4 rejects "3.4...5".
+find_dependency(Eigen3 CONFIG)
+if(Eigen3_VERSION VERSION_LESS 3.4)
+  set(sigrep_FOUND FALSE)
+  set(sigrep_NOT_FOUND_MESSAGE "sigrep needs Eigen 3.4 or later, and found ${Eigen3_VERSION}")
+  return()
+endif()
+
+if(NOT TARGET sigrep::sigrep)
+  include(${CMAKE_CURRENT_LIST_DIR}/sigrep-targets.cmake)
+
+  # The optional parts depend on the consumer's machine, not on the one that made the package.
+  find_package(OpenMP QUIET COMPONENTS CXX)
+  target_link_libraries(sigrep::sigrep INTERFACE $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+
+  include(${CMAKE_CURRENT_LIST_DIR}/find-io.cmake)
+  if(sigrep_io_found)
+    add_library(sigrep::io INTERFACE IMPORTED)
+    target_link_libraries(sigrep::io INTERFACE sigrep::sigrep ${sigrep_io_libraries})
+  endif()
+endif()

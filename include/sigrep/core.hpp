@@ -1,0 +1,10 @@
+#pragma once
+
+#include <sigrep/core/error.hpp>
+#include <sigrep/core/fields.hpp>
+#include <sigrep/core/finite.hpp>
+#include <sigrep/core/lanes.hpp>
+#include <sigrep/core/parallel.hpp>
+#include <sigrep/core/random.hpp>
+#include <sigrep/core/scalar.hpp>
+#include <sigrep/core/storage.hpp>

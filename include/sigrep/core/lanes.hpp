@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstring>
+#include <sigrep/core/scalar.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace sigrep {
+
+#if defined(__AVX512F__)
+inline constexpr int vector_bytes = 64;  ///< The width of the target's vector registers.
+#elif defined(__AVX__)
+inline constexpr int vector_bytes = 32;
+#else
+inline constexpr int vector_bytes = 16;
+#endif
+
+#if defined(__AVX512F__) || defined(__aarch64__)
+inline constexpr int vector_registers = 32;  ///< How many of them a kernel's tile may fill.
+#else
+inline constexpr int vector_registers = 16;
+#endif
+
+/// How many values of `T` one register holds.
+template <class T>
+inline constexpr int lane_count = vector_bytes / static_cast<int>(sizeof(T));
+
+namespace detail {
+template <class T, int Count>
+struct LanesOf {
+  using Type [[gnu::vector_size(Count * sizeof(T))]] = T;
+};
+}  // namespace detail
+
+/// One register of `T`, with elementwise arithmetic, `[]`, and scalars broadcast in mixed
+/// expressions. Write `a * b + c` as one expression, so that every compiler fuses it.
+template <class T, int Count = lane_count<T>>
+using Lanes = typename detail::LanesOf<T, Count>::Type;
+
+/// `value` in every lane.
+template <Real T>
+[[gnu::always_inline]] inline Lanes<T> broadcast(T value) {
+  return value - Lanes<T>{};  // subtracting zero costs nothing; adding it would change -0
+}
+
+/// Reads a register from memory of any alignment.
+template <Real T>
+[[gnu::always_inline]] inline Lanes<T> load_lanes(const T* from) {
+  Lanes<T> lanes;
+  std::memcpy(&lanes, from, sizeof(lanes));
+  return lanes;
+}
+
+/// Writes a register to memory of any alignment.
+template <Real T>
+[[gnu::always_inline]] inline void store_lanes(T* to, Lanes<T> lanes) {
+  using Unaligned [[gnu::aligned(alignof(T))]] = Lanes<T>;
+  *reinterpret_cast<Unaligned*>(to) = lanes;  // unlike memcpy, this aliases only `T`
+}
+
+/// Calls `body(i)` for i = 0 ... Count - 1, with `i` a compile-time constant.
+template <int Count, class Body>
+[[gnu::always_inline]] inline constexpr void unroll(Body&& body) {
+  [&]<int... I>(std::integer_sequence<int, I...>) __attribute__((always_inline)) {
+    (body(std::integral_constant<int, I>{}), ...);
+  }(std::make_integer_sequence<int, Count>{});
+}
+
+}  // namespace sigrep

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <sigrep/core/error.hpp>
+#include <sigrep/core/scalar.hpp>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+namespace sigrep {
+
+/// How a batched call runs. Results never depend on it.
+struct Execution {
+  int threads = 0;  ///< 0 takes OpenMP's default. Without OpenMP there is one thread.
+};
+
+/// The number of workers that `parallel_for(tasks, threads, ...)` may use, at least 1.
+inline int worker_count([[maybe_unused]] Index tasks, int threads) {
+  require(threads >= 0, "threads: expected 0 (all) or more, got ", threads);
+#ifdef _OPENMP
+  const int allowed = threads == 0 ? omp_get_max_threads() : threads;
+  return static_cast<int>(std::clamp<Index>(tasks, 1, allowed));
+#else
+  return 1;
+#endif
+}
+
+/// Calls `body(task, worker)` for each task in [0, tasks); `worker` indexes per-thread scratch.
+/// If tasks throw, the exception of the lowest one reaches the caller, as in a serial loop.
+template <class Body>
+void parallel_for(Index tasks, int threads, Body&& body) {
+  // One out-of-line copy of the body, so that it rounds alike on any number of threads.
+  const auto run = [&](Index task, int worker) __attribute__((noinline)) { body(task, worker); };
+  const int workers = worker_count(tasks, threads);
+  if (workers == 1) {
+    for (Index task = 0; task < tasks; ++task) run(task, 0);
+    return;
+  }
+#ifdef _OPENMP
+  std::exception_ptr error;
+  std::atomic<Index> first_failed = tasks;
+#pragma omp parallel for schedule(dynamic) num_threads(workers)
+  for (Index task = 0; task < tasks; ++task) {
+    if (task > first_failed.load(std::memory_order_relaxed)) continue;
+    try {
+      run(task, omp_get_thread_num());
+    } catch (...) {
+#pragma omp critical(sigrep_first_error)
+      if (task < first_failed) {
+        first_failed = task;
+        error = std::current_exception();
+      }
+    }
+  }
+  if (error) std::rethrow_exception(error);
+#endif
+}
+
+}  // namespace sigrep

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <sigrep/data/batch.hpp>
+#include <sigrep/data/encoder.hpp>
+#include <sigrep/data/path.hpp>

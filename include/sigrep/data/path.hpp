@@ -1,0 +1,64 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <sigrep/core/error.hpp>
+#include <sigrep/core/finite.hpp>
+#include <sigrep/core/storage.hpp>
+#include <string_view>
+
+namespace sigrep {
+
+/// A piecewise linear path: a row per point, a column per channel.
+template <class T, int Dim>
+using Path = RowMatrix<T, Dim>;
+
+/// A path in memory that someone else owns.
+template <class T, int Dim>
+using PathView = Eigen::Map<const Path<T, Dim>>;
+
+/// One point of a path, or one step between two points.
+template <class T, int Dim>
+using Point = Eigen::Matrix<T, Dim, 1>;
+
+/// Stops the build, in plain words, unless the Eigen expression can serve as a path.
+template <class Derived>
+constexpr void check_path_type() {
+  static_assert(Real<typename Derived::Scalar>,
+                "sigrep: a path holds float or double; convert it with .cast<double>()");
+  static_assert(Derived::ColsAtCompileTime >= 1,
+                "sigrep: a path's column count must be known at compile time; "
+                "use sigrep::Path<T, Dim> or .leftCols<Dim>()");
+}
+
+/// Throws InvalidInput at the first NaN or infinity; `name` is what the message calls the path.
+template <class Derived>
+void require_finite_path(const Eigen::MatrixBase<Derived>& path, std::string_view name = "path") {
+  for (Index point = 0; point < path.rows(); ++point) {
+    for (Index channel = 0; channel < path.cols(); ++channel) {
+      const typename Derived::Scalar value = path(point, channel);
+      require(is_finite(value), name, ", point ", point, ", channel ", channel,
+              ": expected a finite number, got ", value);
+    }
+  }
+}
+
+/// The argument of an encoder's `push`, a row or a column, as a checked point in double.
+/// Differences are taken in double, so that a float model keeps the digits of large prices.
+/// `position` counts the points before it, for the message.
+template <int Dim, class Derived>
+Point<double, Dim> checked_point(const Eigen::MatrixBase<Derived>& point, Index position) {
+  static_assert(Real<typename Derived::Scalar>, "sigrep: a point holds float or double");
+  static_assert(Derived::SizeAtCompileTime == Dim || Derived::SizeAtCompileTime == Eigen::Dynamic,
+                "sigrep: the point's size differs from the encoder's dimension");
+  require(point.size() == Dim, "point ", position, ": expected ", Dim, " channels, got ",
+          point.size());
+  Point<double, Dim> wide;
+  for (Index channel = 0; channel < Dim; ++channel) {
+    wide[channel] = static_cast<double>(point(channel));
+    require(is_finite(wide[channel]), "point ", position, ", channel ", channel,
+            ": expected a finite number, got ", wide[channel]);
+  }
+  return wide;
+}
+
+}  // namespace sigrep
