@@ -3,3 +3,5 @@
 #include <sigrep/data/batch.hpp>
 #include <sigrep/data/encoder.hpp>
 #include <sigrep/data/path.hpp>
+#include <sigrep/data/series.hpp>
+#include <sigrep/data/splits.hpp>
