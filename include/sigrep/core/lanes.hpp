@@ -58,6 +58,20 @@ template <Real T>
   *reinterpret_cast<Unaligned*>(to) = lanes;  // unlike memcpy, this aliases only `T`
 }
 
+/// Copies `count` values, rounding or widening each.
+template <Real From, Real To>
+void convert(const From* from, Index count, To* to) {
+  constexpr int width = lane_count<double>;
+  const Index whole = count - count % width;
+  for (Index i = 0; i < whole; i += width) {
+    Lanes<From, width> source;
+    std::memcpy(&source, from + i, sizeof(source));
+    const auto converted = __builtin_convertvector(source, Lanes<To, width>);
+    std::memcpy(to + i, &converted, sizeof(converted));
+  }
+  for (Index i = whole; i < count; ++i) to[i] = static_cast<To>(from[i]);
+}
+
 /// Calls `body(i)` for i = 0 ... Count - 1, with `i` a compile-time constant.
 template <int Count, class Body>
 [[gnu::always_inline]] inline constexpr void unroll(Body&& body) {

@@ -1,0 +1,181 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <concepts>
+#include <initializer_list>
+#include <sigrep/algebra/kernels.hpp>
+#include <sigrep/algebra/word.hpp>
+#include <sigrep/core/storage.hpp>
+#include <string>
+#include <vector>
+
+namespace sigrep {
+
+/// The scalars of the tensor algebra: float, double, or a type of exact numbers that Eigen accepts.
+template <class T>
+concept Coefficient = std::regular<T> && !std::integral<T> && requires(T a, const T b) {
+  { T(1) } -> std::same_as<T>;
+  { -b + b* b / b - b } -> std::convertible_to<T>;
+  a += b;
+};
+
+/// An element of the tensor algebra over `Dim` letters, truncated after level `Depth`.
+template <Coefficient T, int Dim, int Depth>
+class Tensor {
+ public:
+  using Scalar = T;
+  static constexpr int dim = Dim;
+  static constexpr int depth = Depth;
+  static constexpr int size = tensor_size<Dim, Depth>;
+  using Coeffs = SizedVector<T, size>;
+
+  /// Zero.
+  Tensor() : coeffs_(Coeffs::Zero(size)) {}
+
+  /// From a row or a column of `size` coefficients, level 0 first.
+  template <class Derived>
+  explicit Tensor(const Eigen::MatrixBase<Derived>& coeffs) {
+    require_size(coeffs.size());
+    coeffs_ = coeffs;
+  }
+
+  /// The unit of the product, and the signature of a path that does not move.
+  static Tensor identity() {
+    Tensor one;
+    one.coeffs_[0] = T(1);
+    return one;
+  }
+
+  /// All coefficients: levels ascend, and the last letter varies fastest.
+  Coeffs& coeffs() { return coeffs_; }
+  const Coeffs& coeffs() const { return coeffs_; }
+
+  /// The address of level 0. It throws if `coeffs()` was assigned a vector of another size.
+  T* data() { return require_size(coeffs_.size()), coeffs_.data(); }
+  const T* data() const { return require_size(coeffs_.size()), coeffs_.data(); }
+
+  /// The Dim^level coefficients of one level.
+  Eigen::Map<Vector<T>> level(int level) {
+    return {data() + checked_start(level), level_size(Dim, level)};
+  }
+  Eigen::Map<const Vector<T>> level(int level) const {
+    return {data() + checked_start(level), level_size(Dim, level)};
+  }
+
+  /// The coefficient of a word, as in `tensor[{0, 1}]`.
+  T& operator[](std::initializer_list<int> word) { return data()[checked_index(word)]; }
+  const T& operator[](std::initializer_list<int> word) const { return data()[checked_index(word)]; }
+  T& operator[](const Word& word) { return data()[checked_index(word)]; }
+  const T& operator[](const Word& word) const { return data()[checked_index(word)]; }
+
+  /// A printable name for each coefficient; see `word_name`.
+  static std::vector<std::string> names(const std::vector<std::string>& channels = {}) {
+    std::vector<std::string> names;
+    names.reserve(size);
+    for (Index i = 0; i < size; ++i) names.push_back(word_name(word_at(i, Dim), channels));
+    return names;
+  }
+
+  /// The vector space operations.
+  Tensor& operator+=(const Tensor& other) { return add(T(1), other); }
+  Tensor& operator-=(const Tensor& other) { return add(T(-1), other); }
+  Tensor& operator*=(const T& factor) {
+    coeffs_ *= T(factor);
+    return *this;
+  }
+  friend Tensor operator+(Tensor a, const Tensor& b) { return std::move(a += b); }
+  friend Tensor operator-(Tensor a, const Tensor& b) { return std::move(a -= b); }
+  friend Tensor operator-(Tensor a) { return std::move(a *= T(-1)); }
+  friend Tensor operator*(Tensor a, const T& factor) { return std::move(a *= factor); }
+  friend Tensor operator*(const T& factor, Tensor a) { return std::move(a *= factor); }
+  friend bool operator==(const Tensor& a, const Tensor& b) {
+    return std::equal(a.data(), a.data() + size, b.data());
+  }
+
+  /// The truncated tensor product. On signatures it joins two paths (Chen's identity).
+  friend Tensor operator*(const Tensor& a, Tensor b) {
+    detail::multiply_into_right<Dim, Depth>(a.data(), b.data());
+    return b;
+  }
+  Tensor& operator*=(const Tensor& other) { return *this = *this * other; }
+
+  /// The stored state, for `io`.
+  static void visit_fields(auto& self, auto&& visit) { visit("coeffs", self.coeffs_); }
+
+ private:
+  static void require_size(Index given) {
+    require(given == size, "tensor: expected ", size, " coefficients (level 0 first), got ", given);
+  }
+
+  static Index checked_start(Index level) {
+    require(level >= 0 && level <= Depth, "tensor: level ", level, " is outside 0 ... ", Depth);
+    return level_start(Dim, static_cast<int>(level));
+  }
+
+  static Index checked_index(std::span<const int> word) {
+    checked_start(std::ssize(word));
+    return word_index(word, Dim);
+  }
+
+  Tensor& add(const T& factor, const Tensor& other) {
+    detail::add_scaled<size>(data(), data(), factor, other.data());
+    return *this;
+  }
+
+  Coeffs coeffs_;
+};
+
+/// The Euclidean inner product; with a signature it evaluates the linear functional `a`.
+template <class T, int Dim, int Depth>
+T dot(const Tensor<T, Dim, Depth>& a, const Tensor<T, Dim, Depth>& b) {
+  return detail::dot_product<tensor_size<Dim, Depth>>(a.data(), b.data());
+}
+
+/// Level m times factor^m: on a signature, the effect of scaling its path.
+template <class T, int Dim, int Depth>
+Tensor<T, Dim, Depth> dilate(Tensor<T, Dim, Depth> x, const std::type_identity_t<T>& factor) {
+  T power(1);
+  for (int level = 1; level <= Depth; ++level) {
+    power = power * factor;
+    x.level(level) *= power;
+  }
+  return x;
+}
+
+/// The shuffle product, truncated. For every signature S, dot(a, S) dot(b, S) equals
+/// dot(shuffle(a, b), S) when the levels in use by `a` and `b` sum to at most Depth.
+template <class T, int Dim, int Depth>
+Tensor<T, Dim, Depth> shuffle(const Tensor<T, Dim, Depth>& a, const Tensor<T, Dim, Depth>& b) {
+  Tensor<T, Dim, Depth> product;
+  T* const out = product.data();
+  for (Index i = 0; i < a.size; ++i) {
+    if (a.data()[i] == T(0)) continue;
+    const Word u = word_at(i, Dim);
+    for (Index j = 0; j < level_start(Dim, Depth + 1 - static_cast<int>(u.size())); ++j) {
+      const T weight = a.data()[i] * b.data()[j];
+      if (weight == T(0)) continue;
+      detail::for_each_shuffle(u, word_at(j, Dim), Dim, [&](Index word) { out[word] += weight; });
+    }
+  }
+  return product;
+}
+
+/// The gradients of a product with respect to its two factors.
+template <class Gradient>
+struct ProductGradients {
+  Gradient left;
+  Gradient right;
+};
+
+/// The gradients of dot(cotangent, a * b).
+template <class T, int Dim, int Depth>
+ProductGradients<Tensor<T, Dim, Depth>> product_backward(const Tensor<T, Dim, Depth>& a,
+                                                         const Tensor<T, Dim, Depth>& b,
+                                                         const Tensor<T, Dim, Depth>& cotangent) {
+  ProductGradients<Tensor<T, Dim, Depth>> gradients;
+  detail::multiply_backward<Dim, Depth>(a.data(), b.data(), cotangent.data(), gradients.left.data(),
+                                        gradients.right.data());
+  return gradients;
+}
+
+}  // namespace sigrep
