@@ -1,0 +1,146 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <memory>
+#include <sigrep/core/error.hpp>
+#include <sigrep/core/lanes.hpp>
+#include <sigrep/core/storage.hpp>
+#include <sigrep/data/path.hpp>
+#include <sigrep/reservoir/solver.hpp>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+namespace sigrep {
+
+namespace detail {
+
+/// `count` values rounded up to whole cache lines, which are whole registers on every target.
+template <Real T>
+constexpr Index padded_to_lines(Index count) {
+  constexpr Index line = 64 / sizeof(T);
+  return ceil_div(count, line) * line;
+}
+
+/// Whether all values, a whole number of registers, are at most `limit` in size. It compares bits,
+/// so a NaN fails under -ffast-math too.
+template <Real T>
+bool all_within(const T* values, Index count, T limit) {
+  using Bits = BitsOf<T>;
+  constexpr Bits magnitude = ~Bits{0} >> 1;
+  const Bits room = magnitude - std::bit_cast<Bits>(limit);
+  Lanes<Bits> carries{};
+  for (Index i = 0; i < count; i += lane_count<T>) {
+    carries |= (std::bit_cast<Lanes<Bits>>(load_lanes(values + i)) & magnitude) + room;
+  }
+  Bits any = 0;
+  for (int lane = 0; lane < lane_count<T>; ++lane) any |= carries[lane];
+  return any <= magnitude;
+}
+
+template <Real T>
+[[noreturn]] void fail_diverged(std::string_view path, Index step, T limit) {
+  fail<Divergence>(path, ", step ", step, ": the state diverged, past ", limit, "; ",
+                   divergence_advice);
+}
+
+}  // namespace detail
+
+/// What reservoirs and sketches share: a path encoder whose state follows a controlled equation.
+/// Copies share the drawn matrices, so a copy costs only its state.
+///
+/// A `Flow` holds those matrices and moves a block of states, one per row, along one step each. Its
+/// sizes are run-time values, so that its kernels compile once for all dimensions.
+template <class Flow, int Dim, int Size>
+class FlowEncoder {
+  static_assert(Dim >= 1 && Size >= 1, "sigrep: the dimension and the size must be at least 1");
+
+ public:
+  using Scalar = typename Flow::Scalar;
+  static constexpr int dim = Dim;
+  static constexpr int feature_count = Size;
+
+  /// Returns to the start state. The next point begins a new path.
+  void reset() {
+    flow_->start(memory_.data());
+    points_ = 0;
+  }
+
+  /// Appends a point. It does not allocate, and changes nothing if it throws.
+  template <class Derived>
+  void push(const Eigen::MatrixBase<Derived>& next) {
+    const Point<double, Dim> point = checked_point<Dim>(next, points_);
+    if (points_ > 0) {
+      const Point<Scalar, Dim> step = (point - last_).cwiseProduct(scales_).template cast<Scalar>();
+      const Index width = flow_->width();
+      Scalar* trial = memory_.data() + width;
+      std::copy_n(memory_.data(), width, trial);
+      flow_->advance(1, trial, step.data(), trial + width);
+      if (!detail::all_within(trial, width, flow_->limit())) {
+        detail::fail_diverged("stream", points_, flow_->limit());
+      }
+      std::copy_n(trial, width, memory_.data());
+    }
+    last_ = point;
+    ++points_;
+  }
+
+  /// The state after the points pushed so far.
+  Eigen::Map<const Eigen::Matrix<Scalar, Size, 1>> features() const {
+    return Eigen::Map<const Eigen::Matrix<Scalar, Size, 1>>(memory_.data());
+  }
+
+  /// The factor on each channel's steps. They start at one.
+  const Point<double, Dim>& scales() const { return scales_; }
+
+  /// Sets those factors, usually from `fit_scales`, and resets the stream.
+  void set_scales(const Point<double, Dim>& scales) {
+    require(all_finite(scales.data(), Dim), "scales: expected finite numbers");
+    scales_ = scales;
+    reset();
+  }
+
+  /// The drawn model, which the batched functions run.
+  const Flow& flow() const { return *flow_; }
+
+  /// Lists the stored state (see HasFields). Write to a field only inside `visit`.
+  static void visit_fields(auto& self, auto&& visit) {
+    using State = Vector<Scalar>;
+    const Index size = self.flow_->state_size();
+    if constexpr (std::is_const_v<std::remove_reference_t<decltype(self)>>) {
+      Flow::visit_fields(*self.flow_, visit);
+      const Eigen::Map<const State> state(self.memory_.data(), size);
+      visit("state", state);
+    } else {
+      const auto own = std::make_shared<Flow>(*self.flow_);  // copies keep the old matrices
+      Flow::visit_fields(*own, visit);
+      own->prepare();
+      self.flow_ = own;
+      Eigen::Map<State> state(self.memory_.data(), size);
+      visit("state", state);
+    }
+    visit("scales", self.scales_);
+    visit("last_point", self.last_);
+    visit("points", self.points_);
+  }
+
+ protected:
+  explicit FlowEncoder(Flow flow)
+      : flow_(std::make_shared<const Flow>(std::move(flow))),
+        memory_(Vector<Scalar>::Zero(2 * flow_->width() + flow_->work_size(1))) {
+    reset();
+  }
+
+  /// The whole state, of which `features` is the head.
+  const Scalar* state() const { return memory_.data(); }
+
+ private:
+  std::shared_ptr<const Flow> flow_;
+  Vector<Scalar> memory_;  // the state, a trial state, and the flow's working values
+  Point<double, Dim> scales_ = Point<double, Dim>::Ones();
+  Point<double, Dim> last_ = Point<double, Dim>::Zero();
+  Index points_ = 0;
+};
+
+}  // namespace sigrep
