@@ -1,0 +1,10 @@
+#pragma once
+
+#include <sigrep/io/csv.hpp>
+#include <sigrep/io/file.hpp>
+#include <sigrep/io/model_file.hpp>
+#include <sigrep/io/npy.hpp>
+#include <sigrep/io/numbers.hpp>
+#include <sigrep/io/safetensors.hpp>
+#include <sigrep/io/series_table.hpp>
+#include <sigrep/io/times.hpp>

@@ -1,0 +1,147 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <sigrep/io/calendar.hpp>
+#include <sigrep/io/csv.hpp>
+#include <sigrep/io/numbers.hpp>
+#include <string>
+#include <vector>
+
+namespace sigrep::io {
+
+/// What the times of a file count.
+enum class Clock {
+  plain,     ///< Numbers in the file's own unit, or seconds for a column of hh:mm:ss.
+  calendar,  ///< Seconds since 1970 in UTC, from dates or from epoch times.
+};
+
+/// What a file may leave open. Each is worked out from the file unless it is given.
+struct CsvFormat {
+  char decimal = 0;              ///< The decimal mark, '.' or ','.
+  std::string date_format{};     ///< The date without the time of day, such as "%d/%m/%Y".
+  std::optional<Clock> clock{};  ///< Give a model's clock, so that its times and these agree.
+};
+
+/// Reads the times in one column of a Csv. The whole column settles their format.
+class TimeColumn {
+ public:
+  TimeColumn(const Csv& csv, std::size_t column, const CsvFormat& format = {})
+      : column_(column), clock_(format.clock.value_or(Clock::plain)) {
+    auto first = csv.rows();
+    if (!first.next()) return;
+    const bool numeric =
+        detail::parse_number(first[column], '.') || detail::parse_number(first[column], ',');
+    if (!numeric || format.clock != Clock::plain) {
+      settle_dates(csv, format.date_format, !numeric || !format.date_format.empty());
+    }
+    if (!dates_) {
+      numbers_ = number_columns(csv, {column}, format.decimal)[0];
+      if (format.clock != Clock::plain) settle_epoch_unit(csv);
+      return;
+    }
+    const Clock found = dates_->format().empty() ? Clock::plain : Clock::calendar;
+    if (format.clock && clock_ != found) {
+      first.reject(column, concat("expected ", found == Clock::plain ? "a date" : "a number",
+                                  ", as in the other data, got ", detail::shown(first[column])));
+    }
+    clock_ = found;
+  }
+
+  /// What the times count.
+  Clock clock() const { return clock_; }
+
+  /// The time in `row`. Throws if there is none.
+  double operator()(const Csv::Row& row) {
+    if (!dates_) {
+      if (const auto value = numbers_(row)) return *value / per_second_;
+      row.reject(column_, "the time is missing");
+    }
+    const auto stamp = detail::split_timestamp(row[column_]);
+    const auto day = stamp ? (*dates_)(stamp->date) : std::nullopt;
+    if (!stamp || !day) reject_date(row, dates_->format());
+    local_times_ = local_times_ || !stamp->zone;
+    offsets_ = offsets_ || stamp->zone.value_or(0) != 0;
+    if (local_times_ && offsets_) {
+      row.reject(column_, "times with and without a zone are mixed; give each one its zone");
+    }
+    return (*day - stamp->zone.value_or(0)) + stamp->seconds;
+  }
+
+ private:
+  [[noreturn]] void reject_date(const Csv::Row& row, const std::string& format) const {
+    if (detail::is_missing(row[column_])) row.reject(column_, "the time is missing");
+    row.reject(column_, concat("expected a time of the form ", format.empty() ? "h:mm" : format,
+                               ", got ", detail::shown(row[column_])));
+  }
+
+  // Each row strikes out the formats that cannot read it. Numbers must be dates in every row.
+  void settle_dates(const Csv& csv, const std::string& given, bool must_be_dates) {
+    std::vector<detail::DateParser> parsers;
+    if (given.empty()) {
+      for (const char* format : detail::date_formats) parsers.emplace_back(format);
+    } else {
+      parsers.emplace_back(given);
+    }
+    bool first = true;
+    for (auto row = csv.rows(); row.next(); first = false) {
+      const auto stamp = detail::split_timestamp(row[column_]);
+      const std::string before = parsers[0].format();
+      std::erase_if(parsers, [&](auto& parser) {
+        return !stamp || row[column_].empty() || !parser(stamp->date);
+      });
+      if (parsers.empty() && !must_be_dates) return;
+      if (parsers.empty() && first && given.empty() && !detail::is_missing(row[column_])) {
+        row.reject(column_, "expected a number or a date, got " + detail::shown(row[column_]));
+      }
+      if (parsers.empty()) reject_date(row, before);
+      if (parsers.size() == 1 && must_be_dates) break;
+    }
+    for (auto row = csv.rows(); parsers.size() > 1 && row.next();) {
+      const auto date = detail::split_timestamp(row[column_]).value_or(detail::Timestamp{}).date;
+      for (detail::DateParser& other : parsers) {
+        if (other(date) == parsers[0](date)) continue;
+        row.reject(column_,
+                   concat(detail::shown(date), " is ambiguous: every date in the column ",
+                          "fits both ", parsers[0].format(), " and ", other.format(),
+                          ", so day and month cannot be told apart; state the date format"));
+      }
+    }
+    dates_.emplace(parsers[0].format());
+  }
+
+  // From 1973 to 2286, epoch seconds have 9 or 10 digits, and each finer unit has 3 more.
+  void settle_epoch_unit(const Csv& csv) {
+    auto first = csv.rows();
+    first.next();
+    double least = (*this)(first);
+    if (clock_ == Clock::plain && least < 1e8) return;
+    double most = least;
+    for (auto row = first; row.next();) {
+      const double value = (*this)(row);
+      least = std::min(least, value);
+      most = std::max(most, value);
+    }
+    double unit = 1;
+    while (most >= 1e11 * unit && unit < 1e9) unit *= 1000;
+    if (clock_ == Clock::plain && (least < 1e8 * unit || most >= 1e10 * unit)) return;
+    if (std::max(most, -least) < 1e7) {
+      first.reject(column_, "expected a date or an epoch time, as in the other data, got " +
+                                detail::shown(first[column_]));
+    }
+    clock_ = Clock::calendar;
+    per_second_ = unit;
+  }
+
+  std::size_t column_;
+  Clock clock_;
+  NumberColumn numbers_;
+  double per_second_ = 1;
+  std::optional<detail::DateParser> dates_;
+  bool local_times_ = false;
+  bool offsets_ = false;
+};
+
+}  // namespace sigrep::io

@@ -1,0 +1,9 @@
+#include <sigrep/io/npy.hpp>
+
+#include "fuzz.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  return fuzz(data, size, [](const std::string& bytes) {
+    sigrep::io::read_npy<double>(sigrep::io::BinaryInput(bytes, "input")).matrix();
+  });
+}
