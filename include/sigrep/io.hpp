@@ -5,6 +5,6 @@
 #include <sigrep/io/model_file.hpp>
 #include <sigrep/io/npy.hpp>
 #include <sigrep/io/numbers.hpp>
+#include <sigrep/io/read_series.hpp>
 #include <sigrep/io/safetensors.hpp>
-#include <sigrep/io/series_table.hpp>
 #include <sigrep/io/times.hpp>

@@ -1,4 +1,4 @@
-#include <sigrep/io/series_table.hpp>
+#include <sigrep/io/read_series.hpp>
 
 #include "fuzz.hpp"
 

@@ -1,4 +1,4 @@
-#include <sigrep/io/series_table.hpp>
+#include <sigrep/io/read_series.hpp>
 
 #include "support/test.hpp"
 
@@ -83,6 +83,15 @@ TEST_CASE("a column of words is left out with a note, unless it is asked for") {
   CHECK(table.channels == std::vector<std::string>{"x"});
   CHECK(table.notes[0] == "f.csv: the column \"city\" holds text and was left out");
   check_refused("t,city,x\n0,Oslo,1\n", "line 2, column \"city\"", {.channels = {"city"}});
+}
+
+TEST_CASE("a likely slip in an id gets a note") {
+  std::string text = "id,t,x\n";
+  for (int row = 0; row < 20; ++row) text += concat("anna,", row, ",1\n");
+  CHECK(read(text, {.id = "id"}).notes.empty());
+  for (const char* rows : {"anna.,0,1\n", "Anna,0,1\nAnna,1,1\n"}) {
+    CHECK(read(text + rows, {.id = "id"}).notes.at(0).find("spelling") != std::string::npos);
+  }
 }
 
 TEST_CASE("dates and epoch times become seconds since 1970") {

@@ -9,7 +9,13 @@
 #include <string>
 #include <string_view>
 
+// At -O3, g++ 12 reports an overflow in this header that cannot happen.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wstringop-overflow"
+#endif
 #include <date/date.h>
+#pragma GCC diagnostic pop
 
 namespace sigrep::detail {
 

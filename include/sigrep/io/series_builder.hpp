@@ -5,9 +5,11 @@
 #include <cstddef>
 #include <numeric>
 #include <sigrep/data/series.hpp>
+#include <sigrep/io/text.hpp>
 #include <string>
 #include <tuple>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 namespace sigrep::detail {
@@ -19,12 +21,25 @@ class NameIndex {
     if (names_.empty() || name != names_[last_]) {
       const auto [place, is_new] = numbers_.try_emplace(name, names_.size());
       if (is_new) names_.push_back(name);
+      uses_.resize(names_.size());
       last_ = place->second;
     }
+    ++uses_[last_];
     return last_;
   }
 
   const std::vector<std::string>& names() const { return names_; }
+
+  /// A name that may be a slip: one used once where the typical one is used often, or one that
+  /// differs from another in letter case alone.
+  const std::string* suspect() const {
+    const bool repeated = std::reduce(uses_.begin(), uses_.end()) >= 5 * names_.size();
+    std::unordered_set<std::string> seen;
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      if ((repeated && uses_[i] == 1) || !seen.insert(lower(names_[i])).second) return &names_[i];
+    }
+    return nullptr;
+  }
 
   /// The numbers, sorted by name. Shorter names come first, which orders whole numbers by value.
   std::vector<std::size_t> sorted() const {
@@ -39,6 +54,7 @@ class NameIndex {
  private:
   std::unordered_map<std::string, std::size_t> numbers_;
   std::vector<std::string> names_;
+  std::vector<std::size_t> uses_;
   std::size_t last_ = 0;
 };
 

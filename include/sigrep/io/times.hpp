@@ -7,23 +7,11 @@
 #include <sigrep/io/calendar.hpp>
 #include <sigrep/io/csv.hpp>
 #include <sigrep/io/numbers.hpp>
+#include <sigrep/io/series_table.hpp>
 #include <string>
 #include <vector>
 
 namespace sigrep::io {
-
-/// What the times of a file count.
-enum class Clock {
-  plain,     ///< Numbers in the file's own unit, or seconds for a column of hh:mm:ss.
-  calendar,  ///< Seconds since 1970 in UTC, from dates or from epoch times.
-};
-
-/// What a file may leave open. Each is worked out from the file unless it is given.
-struct CsvFormat {
-  char decimal = 0;              ///< The decimal mark, '.' or ','.
-  std::string date_format{};     ///< The date without the time of day, such as "%d/%m/%Y".
-  std::optional<Clock> clock{};  ///< Give a model's clock, so that its times and these agree.
-};
 
 /// Reads the times in one column of a Csv. The whole column settles their format.
 class TimeColumn {
