@@ -176,3 +176,20 @@ TEST_CASE("a reservoir refuses bad input") {
                 "matrices: expected (63, 21), got (60, 20)");
   }
 }
+
+TEST_CASE("one seed draws the same model under every standard library") {
+  std::uint64_t digest = 0;
+  const auto absorb = [&](const auto& matrix) {
+    for (const double value : matrix.reshaped())
+      digest = digest * 1'099'511'628'211 + std::bit_cast<std::uint64_t>(value) + (digest >> 32);
+  };
+  for (const Coupling coupling : {Coupling::dense, Coupling::shift}) {
+    const auto weights = draw_reservoir<double>(3, 64, coupling, {.seed = 7});
+    absorb(weights.matrices);
+    absorb(weights.biases);
+    absorb(weights.start);
+  }
+  absorb(RandomAnalytic(7).coefficients());
+  absorb(JlMap(40, 16, 7).matrix());
+  CHECK(digest == 0xd6bdcd1dd6244230U);
+}

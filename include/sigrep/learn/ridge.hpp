@@ -111,16 +111,22 @@ Ridge<T> fit_ridge(const RidgeAccumulator<T>& train, const RidgeAccumulator<T>& 
 
 namespace detail {
 
+inline constexpr Index fold_count = 5;
+
+/// The fold of sample `index` among `count`: 50 runs of consecutive samples are dealt out in turn.
+constexpr Index fold_of(Index index, Index count) {
+  return index * std::min<Index>(50, count) / count % fold_count;
+}
+
 template <Real F, Real T>
 Ridge<T> fit_samples(const SampleView<F>& x, const RowMatrix<T>& y, const RidgeOptions& options) {
-  constexpr Index runs = 50;
   const bool cross = !options.penalty && options.validation_rows == 0;
-  const std::size_t count = cross ? 5 : options.penalty ? 1 : 2;
+  const std::size_t count = cross ? fold_count : options.penalty ? 1 : 2;
   std::vector<std::vector<Index>> rows(count);
   for (Index row = 0; row < x.rows(); ++row) {
-    const Index run = cross ? row * std::min(runs, x.rows()) / x.rows()
-                            : Index{row >= x.rows() - options.validation_rows};
-    rows[static_cast<std::size_t>(run) % count].push_back(row);
+    const Index fold =
+        cross ? fold_of(row, x.rows()) : Index{row >= x.rows() - options.validation_rows};
+    rows[static_cast<std::size_t>(fold) % count].push_back(row);
   }
   std::vector folds(count, RidgeAccumulator<T>(x.cols(), y.cols()));
   for (std::size_t fold = 0; fold < count; ++fold) {

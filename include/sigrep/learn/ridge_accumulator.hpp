@@ -34,17 +34,22 @@ void require_finite_samples(const SampleView<T>& samples, std::string_view name,
   }
 }
 
+template <Real T>
+void check_targets(const RowMatrix<T>& targets, const TargetMask& observed) {
+  require(observed.size() == 0 ||
+              (observed.rows() == targets.rows() && observed.cols() == targets.cols()),
+          "observed: expected the targets' shape (", targets.rows(), ", ", targets.cols(),
+          "), got (", observed.rows(), ", ", observed.cols(), ")");
+  require_finite_samples<T>(targets, "targets", observed);
+}
+
 template <Real F, Real T>
 void check_samples(const SampleView<F>& features, const RowMatrix<T>& targets,
                    const TargetMask& observed) {
   require(targets.rows() == features.rows(), "targets: expected a row for each of the ",
           features.rows(), " rows of features, got ", targets.rows());
-  require(observed.size() == 0 ||
-              (observed.rows() == targets.rows() && observed.cols() == targets.cols()),
-          "observed: expected the targets' shape (", targets.rows(), ", ", targets.cols(),
-          "), got (", observed.rows(), ", ", observed.cols(), ")");
   require_finite_samples<F>(features, "features");
-  require_finite_samples<T>(targets, "targets", observed);
+  check_targets(targets, observed);
 }
 
 /// The count, mean and centred scatter of rows (features, targets). Without rows they are empty.

@@ -86,6 +86,9 @@ class FlowEncoder {
     ++points_;
   }
 
+  /// The same for a braced list, as in `push({t, x})`.
+  void push(const Point<double, Dim>& point) { push<Point<double, Dim>>(point); }
+
   /// The state after the points pushed so far.
   Eigen::Map<const Eigen::Matrix<Scalar, Size, 1>> features() const {
     return Eigen::Map<const Eigen::Matrix<Scalar, Size, 1>>(memory_.data());

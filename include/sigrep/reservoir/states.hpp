@@ -1,14 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
-#include <sigrep/core/gemm.hpp>
 #include <sigrep/core/parallel.hpp>
 #include <sigrep/data/batch.hpp>
 #include <sigrep/data/encoder.hpp>
-#include <sigrep/reservoir/flow_encoder.hpp>
-#include <span>
-#include <vector>
+#include <sigrep/reservoir/flow_batch.hpp>
+#include <sigrep/reservoir/projected.hpp>
+#include <sigrep/signature/signature.hpp>
 
 namespace sigrep {
 
@@ -21,64 +19,8 @@ void check_batch_path(const Batch& batch, Index index) {
   if (!all_finite(path.data(), path.size())) require_finite_path(path, concat("path ", index));
 }
 
-/// Runs the paths `block`, longest first, side by side. Those that end drop off the block's end.
-template <class Encoder, PathBatch Batch, class Sink>
-void run_flow_block(const Encoder& encoder, const Batch& batch, std::span<const Index> block,
-                    typename Encoder::Scalar* memory, const Sink& sink) {
-  using T = typename Encoder::Scalar;
-  constexpr int dim = Encoder::dim;
-  const auto& flow = encoder.flow();
-  const auto path_at = [&](Index row) { return block[static_cast<std::size_t>(row)]; };
-  const Index width = flow.width();
-  Index rows = std::ssize(block);
-  T* states = memory;
-  T* work = states + rows * width;
-  T* steps = work + flow.work_size(rows);
-
-  for (Index row = 0; row < rows; ++row) flow.start(states + row * width);
-  for (Index point = 1;; ++point) {
-    for (Index row = 0; row < rows; ++row) sink(path_at(row), point - 1, states + row * width);
-    while (rows > 0 && batch[path_at(rows - 1)].rows() == point) --rows;
-    if (rows == 0) return;
-    for (Index row = 0; row < rows; ++row) {
-      const auto* to = batch[path_at(row)].data() + point * dim;
-      for (int i = 0; i < dim; ++i) {
-        const double step = static_cast<double>(to[i]) - static_cast<double>(to[i - dim]);
-        steps[row * dim + i] = static_cast<T>(step * encoder.scales()[i]);
-      }
-    }
-    flow.advance(rows, states, steps, work);
-    if (all_within(states, rows * width, flow.limit())) continue;
-    Index row = 0;
-    while (all_within(states + row * width, width, flow.limit())) ++row;
-    fail_diverged(concat("path ", path_at(row)), point, flow.limit());
-  }
-}
-
-/// Calls `sink(path, point, features)` at every point of every path, in blocks of like length.
-template <class Encoder, PathBatch Batch, class Sink>
-void run_flow(const Encoder& encoder, const Batch& batch, int threads, const Sink& sink) {
-  using T = typename Encoder::Scalar;
-  const auto& flow = encoder.flow();
-  std::vector<Index> order(static_cast<std::size_t>(batch.size()));
-  std::iota(order.begin(), order.end(), Index{0});
-  std::stable_sort(order.begin(), order.end(),
-                   [&](Index a, Index b) { return batch[a].rows() > batch[b].rows(); });
-
-  // A small batch takes smaller blocks, so that several threads find work.
-  const Index rows = std::min(flow.block_rows, tile_rows * (1 + batch.size() / (8 * tile_rows)));
-  const Index blocks = ceil_div(batch.size(), rows);
-  const Index room =
-      padded_to_lines<T>(rows * (flow.width() + Encoder::dim) + flow.work_size(rows));
-  RowMatrix<T> memory(worker_count(blocks, threads), room + padded_to_lines<T>(1));
-  parallel_for(blocks, threads, [&](Index block, int worker) {
-    const auto first = order.begin() + block * rows;
-    run_flow_block(encoder, batch, {first, first + std::min(rows, order.end() - first)},
-                   &memory(worker, 0), sink);
-  });
-}
-
-/// The same for any encoder, one path at a time. It skips the points before the last unless `all`.
+/// Like `run_flow`, for any encoder, one path at a time. It skips the points before the last unless
+/// `all`.
 template <class Encoder, PathBatch Batch, class Sink>
 void run_streams(const Encoder& encoder, const Batch& batch, int threads, bool all,
                  const Sink& sink) {
@@ -106,12 +48,62 @@ void run_streams(const Encoder& encoder, const Batch& batch, int threads, bool a
 }
 
 template <class Encoder, PathBatch Batch>
-auto encode_batch(const Encoder& encoder, const Batch& batch, int threads, bool all) {
+void check_batch(const Batch& batch) {
   static_assert(PathEncoder<Encoder>, "sigrep: expected a PathEncoder, such as a reservoir");
   static_assert(Encoder::dim == Batch::dim,
                 "sigrep: the paths' dimension differs from the encoder's");
-  using T = typename Encoder::Scalar;
   for (Index index = 0; index < batch.size(); ++index) check_batch_path(batch, index);
+}
+
+/// The paths from `first` on, `count` of them.
+template <PathBatch Batch>
+struct BatchPart {
+  using Scalar = typename Batch::Scalar;
+  static constexpr int dim = Batch::dim;
+
+  Index size() const { return count; }
+  PathView<Scalar, dim> operator[](Index path) const { return batch[first + path]; }
+
+  const Batch& batch;
+  Index first, count;
+};
+
+/// Encoders with no faster way than their streams.
+template <class Encoder, class Batch, class States>
+bool encode_by_signatures(const Encoder& /*encoder*/, const Batch& /*batch*/, int /*threads*/,
+                          States& /*states*/) {
+  return false;
+}
+
+template <Real T, int Dim, int Depth, PathBatch Batch>
+  requires(sizeof(T) <= sizeof(typename Batch::Scalar))
+bool encode_by_signatures(const SignatureStream<T, Dim, Depth>& /*encoder*/, const Batch& batch,
+                          int threads, RowMatrix<T>& states) {
+  states = signatures<Depth>(batch, {threads}).rightCols(states.cols()).template cast<T>();
+  return sizeof(T) == sizeof(typename Batch::Scalar) || all_finite(states.data(), states.size());
+}
+
+/// It holds a bounded number of signatures at a time, and leaves an overflow to the streams to
+/// report.
+template <Real T, int Dim, int Depth, int Size, PathBatch Batch>
+  requires(sizeof(T) <= sizeof(typename Batch::Scalar))
+bool encode_by_signatures(const ProjectedSignature<T, Dim, Depth, Size>& encoder,
+                          const Batch& batch, int threads, RowMatrix<T>& states) try {
+  constexpr Index most = std::max(96, (1 << 22) / tensor_size<Dim, Depth>);
+  for (Index first = 0; first < batch.size(); first += most) {
+    const BatchPart<Batch> part{batch, first, std::min(most, batch.size() - first)};
+    states.middleRows(first, part.count) =
+        encoder.map().apply_to_rows(signatures<Depth>(part, {threads}), {threads});
+  }
+  return all_finite(states.data(), states.size());
+} catch (const Divergence&) {
+  return false;
+}
+
+template <class Encoder, PathBatch Batch>
+auto encode_batch(const Encoder& encoder, const Batch& batch, int threads, bool all) {
+  using T = typename Encoder::Scalar;
+  check_batch<Encoder>(batch);
   const Vector<Index> offsets = point_offsets(batch);
   RowMatrix<T> states(all ? offsets[batch.size()] : batch.size(), Index{Encoder::feature_count});
   const auto sink = [&](Index path, Index point, const T* features) {
@@ -122,7 +114,7 @@ auto encode_batch(const Encoder& encoder, const Batch& batch, int threads, bool 
   };
   if constexpr (requires { encoder.flow(); }) {
     run_flow(encoder, batch, threads, sink);
-  } else {
+  } else if (all || !encode_by_signatures(encoder, batch, threads, states)) {
     run_streams(encoder, batch, threads, all, sink);
   }
   return states;
