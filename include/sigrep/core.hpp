@@ -10,3 +10,4 @@
 #include <sigrep/core/random.hpp>
 #include <sigrep/core/scalar.hpp>
 #include <sigrep/core/storage.hpp>
+#include <sigrep/core/transpose.hpp>

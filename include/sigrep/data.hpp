@@ -5,3 +5,4 @@
 #include <sigrep/data/path.hpp>
 #include <sigrep/data/series.hpp>
 #include <sigrep/data/splits.hpp>
+#include <sigrep/data/transforms.hpp>

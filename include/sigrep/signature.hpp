@@ -1,8 +1,24 @@
 #pragma once
 
 #include <sigrep/algebra.hpp>
-#include <sigrep/data/batch.hpp>
 #include <sigrep/data/encoder.hpp>
+#include <sigrep/data/transforms.hpp>
+#include <sigrep/signature/backward.hpp>
+#include <sigrep/signature/backward_pass.hpp>
+#include <sigrep/signature/differentiate.hpp>
+#include <sigrep/signature/direct.hpp>
+#include <sigrep/signature/dyadic.hpp>
+#include <sigrep/signature/forward_pass.hpp>
+#include <sigrep/signature/index.hpp>
+#include <sigrep/signature/integrate.hpp>
+#include <sigrep/signature/log_signature.hpp>
+#include <sigrep/signature/log_stream.hpp>
+#include <sigrep/signature/plan.hpp>
+#include <sigrep/signature/prefixes.hpp>
+#include <sigrep/signature/rebuild.hpp>
 #include <sigrep/signature/signature.hpp>
-#include <sigrep/signature/step.hpp>
+#include <sigrep/signature/slices.hpp>
+#include <sigrep/signature/sliding.hpp>
 #include <sigrep/signature/stream.hpp>
+#include <sigrep/signature/walk.hpp>
+#include <sigrep/signature/window_queue.hpp>

@@ -10,6 +10,13 @@
 
 namespace sigrep::detail {
 
+/// s <- 1
+template <int Dim, int Depth, class V>
+void set_identity(V* s) {
+  std::fill_n(s, tensor_size<Dim, Depth>, V{});
+  s[0] = V{} + 1;
+}
+
 /// Level `Level` of out += a (x) b, over the levels of `a` from `FirstLeft` on.
 template <int Dim, int Level, int FirstLeft, class V>
 void add_product_level(V* out, const V* a, const V* b) {
@@ -49,6 +56,13 @@ void multiply_into_right(const V* a, V* b) {
 template <int Dim, int Depth, class V>
 void prepend_signature(const V* a, V* b) {
   unroll<Depth>([&](auto i) { add_product_level<Dim, Depth - i, 1>(b, a, b); });
+}
+
+/// out <- a (x) b, under the same condition.
+template <int Dim, int Depth, class V>
+void join_signatures(const V* a, const V* b, V* out) {
+  std::copy_n(b, tensor_size<Dim, Depth>, out);
+  prepend_signature<Dim, Depth>(a, out);
 }
 
 /// Adds the gradients of <cotangent, a (x) b>.

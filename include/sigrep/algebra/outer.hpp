@@ -78,7 +78,8 @@ class OuterFactor<V, Cols, true> {
 
   template <Index Rows, class Scale>
   void add_to(V* out, const V* base, const V* left, Scale scale) const {
-    constexpr Index tiled = in_registers<V>(Rows);
+    // A few rows were just stored one by one, and a wide load would wait for those stores.
+    constexpr Index tiled = Rows < 4 * width ? 0 : in_registers<V>(Rows);
     const auto repeated = repeated_;  // in registers, whatever `out` may alias
     for (Index row = 0; row < tiled; row += width) {
       const Lanes<V> factors = scale(load_lanes(left + row));
@@ -112,10 +113,8 @@ inline void add_outer(V* out, const V* left, const V* right) {
   const auto unscaled = [](const auto& value) { return value; };
   if constexpr (Cols == 1) {
     add_scaled<Rows>(out, out, *right, left);
-  } else if constexpr (in_registers<V>(Rows) > lane_count<V>) {
-    OuterFactor<V, Cols>(right).template add_to<Rows>(out, out, left, unscaled);
   } else {
-    OuterFactor<V, Cols, false>(right).template add_to<Rows>(out, out, left, unscaled);
+    OuterFactor<V, Cols>(right).template add_to<Rows>(out, out, left, unscaled);
   }
 }
 

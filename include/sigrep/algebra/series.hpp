@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <sigrep/algebra/tensor.hpp>
-#include <sigrep/core/finite.hpp>
 
 // exp, log and the inverse. Each is its Taylor series about the argument's level 0, which is
 // exact in the truncated algebra.
@@ -56,26 +55,6 @@ struct Logarithm {
   }
 };
 
-/// Throws InvalidInput at the first coefficient that is a NaN or an infinity.
-template <class T>
-void require_finite_coefficients(const T* values, Index count, std::string_view name) {
-  if constexpr (Real<T>) {
-    if (all_finite(values, count)) return;
-    for (Index i = 0; i < count; ++i) {
-      require(is_finite(values[i]), name, ", coefficient ", i, ": expected a finite number, got ",
-              values[i]);
-    }
-  }
-}
-
-/// Throws Divergence if a result of finite arguments is not finite.
-template <class T>
-void require_no_overflow(const T* values, Index count, std::string_view name) {
-  if constexpr (Real<T>) {
-    if (!all_finite(values, count)) fail<Divergence>(name, ": the result overflows");
-  }
-}
-
 /// One of the three functions with its checks and working memory.
 template <class Function, class T, int Dim, int Depth>
 class SeriesEvaluator {
@@ -101,7 +80,7 @@ class SeriesEvaluator {
     return Function::template about<Depth>(x[0]);
   }
 
-  SizedVector<T, scratch_size> scratch_ = SizedVector<T, scratch_size>::Zero(scratch_size);
+  SizedVector<T, scratch_size> scratch_ = zero_vector<T, scratch_size>();
 };
 
 template <class Function, class T, int Dim, int Depth>

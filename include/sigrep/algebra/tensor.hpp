@@ -1,58 +1,35 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <concepts>
 #include <initializer_list>
-#include <sigrep/algebra/kernels.hpp>
+#include <sigrep/algebra/checks.hpp>
+#include <sigrep/algebra/coefficients.hpp>
 #include <sigrep/algebra/word.hpp>
-#include <sigrep/core/storage.hpp>
 #include <string>
 #include <vector>
 
 namespace sigrep {
 
-/// The scalars of the tensor algebra: float, double, or a type of exact numbers that Eigen accepts.
-template <class T>
-concept Coefficient = std::regular<T> && !std::integral<T> && requires(T a, const T b) {
-  { T(1) } -> std::same_as<T>;
-  { -b + b* b / b - b } -> std::convertible_to<T>;
-  a += b;
-};
-
 /// An element of the tensor algebra over `Dim` letters, truncated after level `Depth`.
 template <Coefficient T, int Dim, int Depth>
-class Tensor {
+class Tensor : public detail::CoefficientVector<T, tensor_size<Dim, Depth>> {
+  using Base = detail::CoefficientVector<T, tensor_size<Dim, Depth>>;
+
  public:
-  using Scalar = T;
   static constexpr int dim = Dim;
   static constexpr int depth = Depth;
-  static constexpr int size = tensor_size<Dim, Depth>;
-  using Coeffs = SizedVector<T, size>;
 
-  /// Zero.
-  Tensor() : coeffs_(Coeffs::Zero(size)) {}
-
-  /// From a row or a column of `size` coefficients, level 0 first.
-  template <class Derived>
-  explicit Tensor(const Eigen::MatrixBase<Derived>& coeffs) {
-    require_size(coeffs.size());
-    coeffs_ = coeffs;
-  }
+  /// Zero, or a row or column of coefficients: level 0 first, and the last letter fastest.
+  using Base::Base;
+  using Base::data;
+  using Base::size;
 
   /// The unit of the product, and the signature of a path that does not move.
   static Tensor identity() {
     Tensor one;
-    one.coeffs_[0] = T(1);
+    one.data()[0] = T(1);
     return one;
   }
-
-  /// All coefficients: levels ascend, and the last letter varies fastest.
-  Coeffs& coeffs() { return coeffs_; }
-  const Coeffs& coeffs() const { return coeffs_; }
-
-  /// The address of level 0. It throws if `coeffs()` was assigned a vector of another size.
-  T* data() { return require_size(coeffs_.size()), coeffs_.data(); }
-  const T* data() const { return require_size(coeffs_.size()), coeffs_.data(); }
 
   /// The Dim^level coefficients of one level.
   Eigen::Map<Vector<T>> level(int level) {
@@ -80,7 +57,7 @@ class Tensor {
   Tensor& operator+=(const Tensor& other) { return add(T(1), other); }
   Tensor& operator-=(const Tensor& other) { return add(T(-1), other); }
   Tensor& operator*=(const T& factor) {
-    coeffs_ *= T(factor);
+    this->coeffs() *= T(factor);
     return *this;
   }
   friend Tensor operator+(Tensor a, const Tensor& b) { return std::move(a += b); }
@@ -93,20 +70,14 @@ class Tensor {
   }
 
   /// The truncated tensor product. On signatures it joins two paths (Chen's identity).
-  friend Tensor operator*(const Tensor& a, Tensor b) {
-    detail::multiply_into_right<Dim, Depth>(a.data(), b.data());
-    return b;
+  friend Tensor operator*(const Tensor& a, const Tensor& b) {
+    Tensor product = b;
+    detail::checked_multiply<Dim, Depth>(a.data(), b.data(), product.data());
+    return product;
   }
   Tensor& operator*=(const Tensor& other) { return *this = *this * other; }
 
-  /// The stored state, for `io`.
-  static void visit_fields(auto& self, auto&& visit) { visit("coeffs", self.coeffs_); }
-
  private:
-  static void require_size(Index given) {
-    require(given == size, "tensor: expected ", size, " coefficients (level 0 first), got ", given);
-  }
-
   static Index checked_start(Index level) {
     require(level >= 0 && level <= Depth, "tensor: level ", level, " is outside 0 ... ", Depth);
     return level_start(Dim, static_cast<int>(level));
@@ -121,8 +92,6 @@ class Tensor {
     detail::add_scaled<size>(data(), data(), factor, other.data());
     return *this;
   }
-
-  Coeffs coeffs_;
 };
 
 /// The Euclidean inner product; with a signature it evaluates the linear functional `a`.
@@ -173,8 +142,8 @@ ProductGradients<Tensor<T, Dim, Depth>> product_backward(const Tensor<T, Dim, De
                                                          const Tensor<T, Dim, Depth>& b,
                                                          const Tensor<T, Dim, Depth>& cotangent) {
   ProductGradients<Tensor<T, Dim, Depth>> gradients;
-  detail::multiply_backward<Dim, Depth>(a.data(), b.data(), cotangent.data(), gradients.left.data(),
-                                        gradients.right.data());
+  detail::checked_multiply_backward<Dim, Depth>(a.data(), b.data(), cotangent.data(),
+                                                gradients.left.data(), gradients.right.data());
   return gradients;
 }
 

@@ -58,6 +58,16 @@ template <Real T>
   *reinterpret_cast<Unaligned*>(to) = lanes;  // unlike memcpy, this aliases only `T`
 }
 
+/// `value`, held in a register. Left alone, g++ loads an operand again for each use, and the loads
+/// become the bottleneck.
+template <class V>
+[[gnu::always_inline]] inline V in_register(V value) {
+#if defined(__x86_64__)
+  asm("" : "+v"(value));
+#endif
+  return value;
+}
+
 /// Copies `count` values, rounding or widening each.
 template <Real From, Real To>
 void convert(const From* from, Index count, To* to) {

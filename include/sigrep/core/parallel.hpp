@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <memory>
 #include <sigrep/core/error.hpp>
 #include <sigrep/core/scalar.hpp>
+#include <vector>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -17,9 +19,14 @@ struct Execution {
   int threads = 0;  ///< 0 takes OpenMP's default. Without OpenMP there is one thread.
 };
 
+/// Throws InvalidInput on a negative number of threads.
+inline void require_thread_count(int threads) {
+  require(threads >= 0, "threads: expected 0 (all) or more, got ", threads);
+}
+
 /// The number of workers that `parallel_for(tasks, threads, ...)` may use, at least 1.
 inline int worker_count([[maybe_unused]] Index tasks, int threads) {
-  require(threads >= 0, "threads: expected 0 (all) or more, got ", threads);
+  require_thread_count(threads);
 #ifdef _OPENMP
   const int allowed = threads == 0 ? omp_get_max_threads() : threads;
   return static_cast<int>(std::clamp<Index>(tasks, 1, allowed));
@@ -57,6 +64,19 @@ void parallel_for(Index tasks, int threads, Body&& body) {
   }
   if (error) std::rethrow_exception(error);
 #endif
+}
+
+/// Calls `body(task, workspace)` for each task, with one `Workspace` for each thread that takes
+/// part.
+template <std::default_initializable Workspace, class Body>
+void parallel_with(Index tasks, int threads, Body&& body) {
+  const auto workers = static_cast<std::size_t>(worker_count(tasks, threads));
+  std::vector<std::unique_ptr<Workspace>> workspaces(workers);
+  parallel_for(tasks, threads, [&](Index task, int worker) {
+    auto& workspace = workspaces[static_cast<std::size_t>(worker)];
+    if (!workspace) workspace.reset(new Workspace);  // by its own thread, and not zeroed
+    body(task, *workspace);
+  });
 }
 
 }  // namespace sigrep

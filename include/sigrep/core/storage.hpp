@@ -20,9 +20,26 @@ using RowMatrix =
     Eigen::Matrix<T, Eigen::Dynamic, Cols, Cols == 1 ? Eigen::ColMajor : Eigen::RowMajor>;
 
 /// A vector of `Size` entries, inline when small and on the heap otherwise.
-/// Create one with `SizedVector<T, Size>::Zero(Size)`, which suits both.
 template <class T, int Size>
 using SizedVector = Eigen::Matrix<T, (Size * sizeof(T) <= inline_bytes ? Size : Eigen::Dynamic), 1>;
+
+/// A SizedVector of zeros.
+template <class T, int Size>
+SizedVector<T, Size> zero_vector() {
+  return SizedVector<T, Size>::Zero(Size);
+}
+
+/// The address of a matrix's entries in C order: its own if they lie so, and else those of `copy`.
+template <class Derived, class Copy>
+const typename Derived::Scalar* c_order_data(const Eigen::DenseBase<Derived>& matrix, Copy& copy) {
+  if constexpr ((Derived::Flags & Eigen::DirectAccessBit) != 0) {
+    const Derived& direct = matrix.derived();
+    const bool dense_rows = direct.cols() == 1 || direct.colStride() == 1;
+    if (dense_rows && direct.rowStride() == direct.cols()) return direct.data();
+  }
+  copy = matrix.derived();
+  return copy.data();
+}
 
 /// Uninitialised heap storage for a kernel's working values.
 template <class T>

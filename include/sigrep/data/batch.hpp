@@ -3,6 +3,7 @@
 #include <concepts>
 #include <sigrep/core/error.hpp>
 #include <sigrep/data/path.hpp>
+#include <string>
 #include <vector>
 
 namespace sigrep {
@@ -72,6 +73,51 @@ class RaggedBatch {
   std::vector<T> values_;
   std::vector<Index> starts_{0};
 };
+
+namespace detail {
+
+/// Any Eigen expression as a batch of one path. It copies only what is not already in C order.
+template <class Derived>
+class SinglePath {
+  static_assert((check_path_type<Derived>(), true));
+
+ public:
+  using Scalar = typename Derived::Scalar;
+  static constexpr int dim = Derived::ColsAtCompileTime;
+
+  explicit SinglePath(const Eigen::DenseBase<Derived>& path)
+      : view_(c_order_data(path, copy_), path.rows(), dim) {}
+  SinglePath(const SinglePath&) = delete;
+  SinglePath& operator=(const SinglePath&) = delete;
+
+  Index size() const { return 1; }
+  PathView<Scalar, dim> operator[](Index /*path*/) const { return view_; }
+
+ private:
+  Path<Scalar, dim> copy_;
+  PathView<Scalar, dim> view_;
+};
+
+/// What messages call a path: "path 3" in a batch, and "path" for a single one.
+template <PathBatch Batch>
+std::string path_name(const Batch& /*batch*/, Index path) {
+  return concat("path ", path);
+}
+
+template <class Derived>
+std::string path_name(const SinglePath<Derived>& /*batch*/, Index /*path*/) {
+  return "path";
+}
+
+/// Throws InvalidInput at the first NaN or infinity in one path of a batch.
+template <PathBatch Batch>
+void require_finite_path_of(const Batch& batch, Index path) {
+  const auto points = batch[path];
+  if (!all_finite(points.data(), points.size()))
+    require_finite_path(points, path_name(batch, path));
+}
+
+}  // namespace detail
 
 /// Entry p counts the points before path p, and the last entry counts all. Results with a row per
 /// point, such as gradients and prefixes, stack the paths at these rows.

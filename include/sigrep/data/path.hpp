@@ -42,6 +42,21 @@ void require_finite_path(const Eigen::MatrixBase<Derived>& path, std::string_vie
   }
 }
 
+/// A time for each point of a path, always in double.
+using Times = Eigen::Ref<const Vector<double>>;
+
+/// Throws InvalidInput unless the time of point `position` is finite and not before `previous`.
+inline void require_next_time(double time, double previous, Index position) {
+  require(is_finite(time), "times, point ", position, ": expected a finite number, got ", time);
+  require(time >= previous, "times, point ", position, ": goes back by ", previous - time);
+}
+
+/// Throws InvalidInput unless there are `points` finite times that never decrease.
+inline void require_times(const Times& times, Index points) {
+  require(times.size() == points, "times: expected ", points, ", got ", times.size());
+  for (Index i = 0; i < points; ++i) require_next_time(times[i], times[i > 0 ? i - 1 : 0], i);
+}
+
 /// The argument of an encoder's `push`, a row or a column, as a checked point in double.
 /// Differences are taken in double, so that a float model keeps the digits of large prices.
 /// `position` counts the points before it, for the message.

@@ -4,7 +4,7 @@
 #include <limits>
 #include <sigrep/algebra/tensor.hpp>
 #include <sigrep/data/path.hpp>
-#include <sigrep/signature/step.hpp>
+#include <sigrep/signature/direct.hpp>
 
 namespace sigrep {
 namespace detail {
@@ -16,16 +16,6 @@ constexpr double safe_length() {
   double length = 1;
   for (int bit = 0; bit < (std::numeric_limits<T>::max_exponent - 2) / Depth; ++bit) length *= 2;
   return length;
-}
-
-/// Reports that the signature left the range of `T` on the step to point `position`.
-template <Real T, int Dim>
-[[noreturn]] void fail_overflow(Index position, const Point<double, Dim>& step) {
-  Index channel = 0;
-  step.cwiseAbs().maxCoeff(&channel);
-  fail<Divergence>("point ", position, ", channel ", channel, ": the signature overflows ",
-                   std::same_as<T, float> ? "float" : "double", " after a step of ", step[channel],
-                   "; scale the path down or lower the depth");
 }
 
 }  // namespace detail
@@ -115,7 +105,7 @@ class SignatureStream {
     if (may_overflow && !all_finite(value().data(), Wide::size)) {
       state_ = backup_;
       publish();
-      detail::fail_overflow<T>(points_, step);
+      detail::fail_overflow("", points_, step.data(), Dim);
     }
     length_ = length;
   }
@@ -129,8 +119,7 @@ class SignatureStream {
   Wide state_;
   Wide backup_;
   [[no_unique_address]] std::conditional_t<narrows, Tensor<T, Dim, Depth>, Nothing> narrowed_;
-  SizedVector<double, partial_count> partials_ =
-      SizedVector<double, partial_count>::Zero(partial_count);
+  SizedVector<double, partial_count> partials_ = zero_vector<double, partial_count>();
   Point<double, Dim> origin_;
   Point<double, Dim> last_;
   Index points_ = 0;

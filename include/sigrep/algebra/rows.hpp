@@ -1,0 +1,144 @@
+#pragma once
+
+#include <sigrep/algebra/series.hpp>
+#include <sigrep/core/parallel.hpp>
+
+// The algebra on matrices with a tensor in each row, such as the result of `signatures`.
+
+namespace sigrep {
+namespace detail {
+
+/// A matrix argument in C order, with its shape checked. It copies only what is in another order.
+template <Real T>
+class InputRows {
+ public:
+  template <class Derived>
+  InputRows(const Eigen::MatrixBase<Derived>& matrix, std::string_view name, Index rows, Index cols)
+      : cols_(cols) {
+    static_assert(std::same_as<typename Derived::Scalar, T>,
+                  "sigrep: the arguments differ in scalar; convert one with .cast<T>()");
+    require(matrix.rows() == rows && matrix.cols() == cols, name, ": expected ", rows, " rows of ",
+            cols, " coefficients, got ", matrix.rows(), " rows of ", matrix.cols());
+    data_ = c_order_data(matrix, copy_);
+  }
+  InputRows(const InputRows&) = delete;
+  InputRows& operator=(const InputRows&) = delete;
+
+  const T* operator[](Index row) const { return data_ + row * cols_; }
+
+ private:
+  RowMatrix<T> copy_;
+  const T* data_;
+  Index cols_;
+};
+
+struct NoWorkspace {};
+
+/// Calls `body(row, workspace)` for each row, in parallel. Errors gain the row's number.
+template <class Workspace = NoWorkspace, class Body>
+void for_each_row(Index rows, Index width, Execution execution, Body&& body) {
+  const Index per_task = ceil_div(8192, width);
+  parallel_with<Workspace>(
+      ceil_div(rows, per_task), execution.threads, [&](Index task, auto& work) {
+        for (Index row = task * per_task; row < std::min(rows, (task + 1) * per_task); ++row) {
+          try {
+            body(row, work);
+          } catch (const InvalidInput& error) {
+            fail("row ", row, ": ", error.what());
+          } catch (const Divergence& error) {
+            fail<Divergence>("row ", row, ": ", error.what());
+          }
+        }
+      });
+}
+
+template <class Function, int Dim, int Depth, class X>
+RowMatrix<typename X::Scalar> evaluate_rows(const Eigen::MatrixBase<X>& x, Execution execution) {
+  using T = typename X::Scalar;
+  constexpr Index size = tensor_size<Dim, Depth>;
+  const InputRows<T> in(x, Function::name, x.rows(), size);
+  RowMatrix<T> out(x.rows(), size);
+  for_each_row<SeriesEvaluator<Function, T, Dim, Depth>>(
+      x.rows(), size, execution, [&](Index row, auto& f) { f.forward(in[row], &out(row, 0)); });
+  return out;
+}
+
+template <class Function, int Dim, int Depth, class X, class Cotangents>
+RowMatrix<typename X::Scalar> evaluate_rows_backward(
+    const Eigen::MatrixBase<X>& x, const Eigen::MatrixBase<Cotangents>& cotangents,
+    Execution execution) {
+  using T = typename X::Scalar;
+  constexpr Index size = tensor_size<Dim, Depth>;
+  const InputRows<T> in(x, Function::name, x.rows(), size);
+  const InputRows<T> from(cotangents, "cotangents", x.rows(), size);
+  RowMatrix<T> out = RowMatrix<T>::Zero(x.rows(), size);
+  for_each_row<SeriesEvaluator<Function, T, Dim, Depth>>(
+      x.rows(), size, execution,
+      [&](Index row, auto& f) { f.backward(in[row], from[row], &out(row, 0)); });
+  return out;
+}
+
+}  // namespace detail
+
+/// The tensor product of each row of `a` with the same row of `b`.
+template <int Dim, int Depth, class A, class B>
+RowMatrix<typename A::Scalar> products(const Eigen::MatrixBase<A>& a, const Eigen::MatrixBase<B>& b,
+                                       Execution execution = {}) {
+  using T = typename A::Scalar;
+  constexpr Index size = tensor_size<Dim, Depth>;
+  const detail::InputRows<T> left(a, "left factors", a.rows(), size);
+  const detail::InputRows<T> right(b, "right factors", a.rows(), size);
+  RowMatrix<T> out(a.rows(), size);
+  detail::for_each_row(a.rows(), size, execution, [&](Index row, auto& /*workspace*/) {
+    std::copy_n(right[row], size, &out(row, 0));
+    detail::checked_multiply<Dim, Depth>(left[row], right[row], &out(row, 0));
+  });
+  return out;
+}
+
+/// `product_backward` for each row.
+template <int Dim, int Depth, class A, class B, class Cotangents>
+ProductGradients<RowMatrix<typename A::Scalar>> products_backward(
+    const Eigen::MatrixBase<A>& a, const Eigen::MatrixBase<B>& b,
+    const Eigen::MatrixBase<Cotangents>& cotangents, Execution execution = {}) {
+  using T = typename A::Scalar;
+  constexpr Index size = tensor_size<Dim, Depth>;
+  const detail::InputRows<T> left(a, "left factors", a.rows(), size);
+  const detail::InputRows<T> right(b, "right factors", a.rows(), size);
+  const detail::InputRows<T> from(cotangents, "cotangents", a.rows(), size);
+  ProductGradients<RowMatrix<T>> out{RowMatrix<T>::Zero(a.rows(), size),
+                                     RowMatrix<T>::Zero(a.rows(), size)};
+  detail::for_each_row(a.rows(), size, execution, [&](Index row, auto& /*workspace*/) {
+    detail::checked_multiply_backward<Dim, Depth>(left[row], right[row], from[row],
+                                                  &out.left(row, 0), &out.right(row, 0));
+  });
+  return out;
+}
+
+/// `exp` of each row.
+template <int Dim, int Depth, class X>
+auto exps(const Eigen::MatrixBase<X>& x, Execution execution = {}) {
+  return detail::evaluate_rows<detail::Exponential, Dim, Depth>(x, execution);
+}
+
+/// `exp_backward` for each row.
+template <int Dim, int Depth, class X, class Cotangents>
+auto exps_backward(const Eigen::MatrixBase<X>& x, const Eigen::MatrixBase<Cotangents>& cotangents,
+                   Execution execution = {}) {
+  return detail::evaluate_rows_backward<detail::Exponential, Dim, Depth>(x, cotangents, execution);
+}
+
+/// `log` of each row.
+template <int Dim, int Depth, class X>
+auto logs(const Eigen::MatrixBase<X>& x, Execution execution = {}) {
+  return detail::evaluate_rows<detail::Logarithm, Dim, Depth>(x, execution);
+}
+
+/// `log_backward` for each row.
+template <int Dim, int Depth, class X, class Cotangents>
+auto logs_backward(const Eigen::MatrixBase<X>& x, const Eigen::MatrixBase<Cotangents>& cotangents,
+                   Execution execution = {}) {
+  return detail::evaluate_rows_backward<detail::Logarithm, Dim, Depth>(x, cotangents, execution);
+}
+
+}  // namespace sigrep

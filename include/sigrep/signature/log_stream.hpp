@@ -1,0 +1,52 @@
+#pragma once
+
+#include <sigrep/algebra/lie.hpp>
+#include <sigrep/signature/stream.hpp>
+
+namespace sigrep {
+
+/// The log-signature of a path that arrives point by point. It models PathEncoder.
+/// A push costs what it does in a SignatureStream; the logarithm is taken when it is read.
+template <Real T, int Dim, int Depth, Basis B>
+class LogSignatureStream {
+  using Output = detail::LogOutput<T, Dim, Depth, B>;
+
+ public:
+  using Scalar = T;
+  static constexpr int dim = Dim;
+  static constexpr int depth = Depth;
+  static constexpr int feature_count = Output::width;
+
+  /// Builds the basis now, so that no later call allocates.
+  LogSignatureStream() { value(); }
+
+  /// As in SignatureStream.
+  void reset() { stream_.reset(); }
+  template <class Derived>
+  void push(const Eigen::MatrixBase<Derived>& point) {
+    stream_.push(point);
+  }
+  void push(const Point<double, Dim>& point) { stream_.push(point); }
+  Index points() const { return stream_.points(); }
+
+  /// The log-signature so far.
+  const LogSignature<T, Dim, Depth, B>& value() {
+    if (!detail::store_row<Output>(stream_.value().data(), value_.data(), scratch_.data())) {
+      fail<Divergence>("point ", points() - 1, ": ", detail::overflow_advice);
+    }
+    return value_;
+  }
+
+  /// Its coordinates.
+  const auto& features() { return value().coeffs(); }
+
+  /// The stored state, for `io`.
+  static void visit_fields(auto& self, auto&& visit) { visit("signature", self.stream_); }
+
+ private:
+  SignatureStream<T, Dim, Depth> stream_;
+  LogSignature<T, Dim, Depth, B> value_;
+  SizedVector<T, Output::scratch_size> scratch_ = zero_vector<T, Output::scratch_size>();
+};
+
+}  // namespace sigrep

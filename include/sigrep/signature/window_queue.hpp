@@ -1,0 +1,133 @@
+#pragma once
+
+#include <sigrep/algebra/tensor.hpp>
+#include <sigrep/signature/direct.hpp>
+
+namespace sigrep::detail {
+
+/// The signature of a window whose ends move forward, as a queue made of two stacks.
+///
+/// A point `split_` divides the window. One stack holds the signature from each earlier point to
+/// the split, and a single tensor holds that from the split on; the window is one product of the
+/// two. When its start passes the split, the split moves to the end and the stack is refilled.
+/// Nothing is ever removed by an inverse, so rounding errors leave with the points that made them.
+template <Real T, int Dim, int Depth>
+class WindowQueue {
+  using Wide = Tensor<double, Dim, Depth>;
+
+ public:
+  /// Windows of up to `capacity` points need no further allocation.
+  explicit WindowQueue(Index capacity) { reserve(capacity); }
+
+  void reset() {
+    first_ = split_ = end_ = pushed_ = 0;
+    set_identity<Dim, Depth>(value_.data());
+  }
+
+  /// The number of points pushed, and of those in the window.
+  Index pushed() const { return pushed_; }
+  Index points() const { return end_ - first_; }
+
+  /// The time of the window's point `i`.
+  double time(Index i) const { return times_[first_ + i]; }
+
+  const Tensor<T, Dim, Depth>& value() const { return value_; }
+
+  /// Drops the `expired` oldest points and appends one. If it throws, the window is as it was.
+  void push(Index expired, double time, const Point<double, Dim>& point) {
+    if (expired == points()) {
+      first_ = split_ = end_ = 0;
+      set_identity<Dim, Depth>(back_.data());
+      set_identity<Dim, Depth>(value_.data());
+      points_.row(0) = point;
+    } else {
+      if (first_ + expired > split_) refill();
+      if (end_ == points_.rows()) reserve(end_);
+      points_.row(end_) = point;
+      advance(first_ + expired);
+    }
+    times_[end_++] = time;
+    ++pushed_;
+  }
+
+  static void visit_fields(auto& self, auto&& visit) {
+    visit("points", self.points_);
+    visit("times", self.times_);
+    visit("front", self.front_);
+    visit("back", self.back_);
+    visit("value", self.value_);
+    visit("first", self.first_);
+    visit("split", self.split_);
+    visit("end", self.end_);
+    visit("pushed", self.pushed_);
+  }
+
+ private:
+  /// Between refills a window of n points spreads over fewer than 2 n rows.
+  void reserve(Index capacity) {
+    constexpr Index limit = (Index{1} << 30) / Wide::size;
+    require(capacity <= limit, "sliding window: ", capacity, " points are over the limit of ",
+            limit, " at this dimension and depth; SignatureIndex needs less memory");
+    points_.conservativeResizeLike(Path<double, Dim>::Zero(2 * capacity, Dim));
+    times_.conservativeResizeLike(Vector<double>::Zero(2 * capacity));
+    if (Dim > 1 && front_.rows() == 0) front_.setZero(capacity, Wide::size);
+  }
+
+  void refill() {
+    const Index count = points();
+    if (Dim > 1 && front_.rows() < count)
+      front_.resize(std::min(2 * count, points_.rows()), Wide::size);
+    if (first_ > 0) {
+      std::copy_n(&points_(first_, 0), count * Dim, points_.data());
+      std::copy_n(&times_[first_], count, times_.data());
+    }
+    first_ = 0;
+    end_ = count;
+    split_ = count - 1;
+    if constexpr (Dim > 1) {
+      set_identity<Dim, Depth>(back_.data());
+      set_identity<Dim, Depth>(&front_(split_, 0));
+      for (Index i = split_ - 1; i >= 0; --i) {
+        stepper_.integrate(trial_.data(), &points_(i, 0), 1);
+        join_signatures<Dim, Depth>(trial_.data(), &front_(i + 1, 0), &front_(i, 0));
+      }
+    }
+  }
+
+  /// Moves the window to the points from `first` to `end_`, once its signature has proved finite.
+  void advance(Index first) {
+    if constexpr (Dim == 1) {
+      set_line_signature<Depth>(window_.data(), points_(end_, 0) - points_(first, 0));
+    } else {
+      trial_ = back_;
+      stepper_.append(trial_.data(), &points_(end_ - 1, 0), 1);
+      window_ = trial_;
+      if (first < split_) prepend_signature<Dim, Depth>(&front_(first, 0), window_.data());
+    }
+    convert(window_.data(), Wide::size, narrowed_.data());
+    if (!all_finite(narrowed_.data(), Wide::size)) {
+      const Point<double, Dim> step = points_.row(end_) - points_.row(end_ - 1);
+      fail_overflow("", pushed_, step.data(), Dim);
+    }
+    back_.coeffs().swap(trial_.coeffs());
+    value_.coeffs().swap(narrowed_.coeffs());
+    first_ = first;
+  }
+
+  Path<double, Dim> points_;
+  Vector<double> times_;
+  RowMatrix<double> front_;  // row i: from point i to the split
+  Wide back_;                // from the split to the last point
+  Tensor<T, Dim, Depth> value_ = Tensor<T, Dim, Depth>::identity();
+  Index first_ = 0;
+  Index split_ = 0;
+  Index end_ = 0;
+  Index pushed_ = 0;
+
+  Wide trial_;
+  Wide window_;
+  Tensor<T, Dim, Depth> narrowed_;
+  Stepper<double, Dim, Depth> stepper_;
+};
+
+}  // namespace sigrep::detail
