@@ -18,6 +18,12 @@ struct Reading {
 };
 
 namespace detail {
+/// Throws unless low <= value <= high.
+inline void require_within(const char* name, double value, double low, double high) {
+  require(is_finite(value) && value >= low && value <= high, name, ": expected a number from ", low,
+          " to ", high, ", got ", value);
+}
+
 /// Throws unless `time` is finite and, if `has_previous`, later than `previous`.
 inline void require_next_time(double time, bool has_previous, double previous, Index row) {
   require(is_finite(time), "observation ", row, ": expected a finite time, got ", time);
@@ -109,9 +115,10 @@ class Series {
     return {readings_.data() + first, *end - first};
   }
 
-  /// The number of rows at or before `time`.
-  Index rows_until(double time) const {
-    return std::upper_bound(times_.begin(), times_.end(), time) - times_.begin();
+  /// The number of rows at or before `time`, or only those before it if `strictly`.
+  Index rows_until(double time, bool strictly = false) const {
+    const auto [at, after] = std::equal_range(times_.begin(), times_.end(), time);
+    return (strictly ? at : after) - times_.begin();
   }
 
   /// A copy of the rows [first, last), all scored and none hidden.

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <cmath>
+#include <sigrep/core/gemm.hpp>
+#include <sigrep/core/random.hpp>
+#include <sigrep/learn/rows.hpp>
+
+namespace sigrep {
+
+/// Consecutive padded rows in someone else's memory. With stride 0 one row stands for all.
+template <class T>
+struct RowsAt {
+  T* data = nullptr;
+  Index stride = 0;
+
+  /// The start of a row.
+  T* operator[](Index row) const { return data + row * stride; }
+
+  /// The same rows, read-only.
+  operator RowsAt<const T>() const { return {data, stride}; }
+};
+
+/// The rows of `matrix` from `first` on.
+template <Real T>
+RowsAt<T> rows_at(PaddedRows<T>& matrix, Index first = 0) {
+  return {matrix[first], matrix.stride()};
+}
+
+/// The rows of `matrix` from `first` on, read-only.
+template <Real T>
+RowsAt<const T> rows_at(const PaddedRows<T>& matrix, Index first = 0) {
+  return {matrix[first], matrix.stride()};
+}
+
+namespace detail {
+/// out <- start + a b, where a is `rows` by `depth` and b is `depth` by `cols`.
+template <bool TransposeA, Real T>
+[[gnu::noinline]] void add_product(Index rows, Index cols, Index depth, RowsAt<const T> a,
+                                   RowsAt<const T> b, RowsAt<const T> start, RowsAt<T> out) {
+  multiply_add<T>(
+      rows, ceil_div(cols, lane_count<T>), depth,
+      {a.data, TransposeA ? 1 : a.stride, TransposeA ? a.stride : 1}, {b.data, b.stride},
+      [=](Index row, Index col) { return load_lanes(start[row] + col); },
+      [=](Index row, Index col, Lanes<T> sum) { store_lanes(out[row] + col, sum); });
+}
+
+/// out <- (a b) * out, elementwise.
+template <Real T>
+[[gnu::noinline]] void scale_by_product(Index rows, Index cols, Index depth, RowsAt<const T> a,
+                                        RowsAt<const T> b, RowsAt<T> out) {
+  multiply_add<T>(
+      rows, ceil_div(cols, lane_count<T>), depth, {a.data, a.stride, 1}, {b.data, b.stride},
+      [](Index, Index) { return Lanes<T>{}; },
+      [=](Index row, Index col, Lanes<T> sum) {
+        store_lanes(out[row] + col, sum * load_lanes(out[row] + col));
+      });
+}
+}  // namespace detail
+
+/// The layer y = x W + b, as a place in one flat vector of parameters: a padded row of W for each
+/// input, then b. The padding starts as zeros, gets no gradient and so stays zero.
+class Dense {
+ public:
+  /// Takes its place at `size`, the length of the vector so far, and adds to it.
+  /// Without a bias of its own, the layer adds what the output already holds.
+  Dense(Index inputs, Index outputs, bool biased, Index& size)
+      : inputs_(inputs), outputs_(outputs), biased_(biased), offset_(size) {
+    size += (inputs + Index{biased}) * stride();
+  }
+
+  /// The width of x.
+  Index inputs() const { return inputs_; }
+
+  /// The width of y.
+  Index outputs() const { return outputs_; }
+
+  /// The number of weights and biases.
+  Index parameter_count() const { return (inputs_ + Index{biased_}) * outputs_; }
+
+  /// Draws W with the given standard deviation.
+  template <Real T>
+  void draw(T* parameters, double deviation, Random& random) const {
+    const RowsAt<T> weights = in(parameters);
+    for (Index row = 0; row < inputs_; ++row) {
+      random.fill_normal(Eigen::Map<Eigen::VectorX<T>>(weights[row], outputs_), deviation);
+    }
+  }
+
+  /// Computes `rows` rows of y.
+  template <Real T>
+  void forward(const T* parameters, Index rows, RowsAt<const T> x, RowsAt<T> y) const {
+    const RowsAt<const T> weights = in(parameters);
+    const RowsAt<const T> start = biased_ ? RowsAt<const T>{weights[inputs_], 0} : y;
+    detail::add_product<false, T>(rows, outputs_, inputs_, x, weights, start, y);
+  }
+
+  /// Adds x' dy to the gradient of W, and the sum of dy's rows to that of b.
+  template <Real T>
+  void add_gradient(Index rows, RowsAt<const T> x, RowsAt<const T> dy, T* gradient) const {
+    constexpr Index block = 160;  // a panel of dy stays in the first-level cache
+    const RowsAt<T> sums = in(gradient);
+    for (Index first = 0; first < rows; first += block) {
+      detail::add_product<true, T>(inputs_, outputs_, std::min(block, rows - first),
+                                   {x[first], x.stride}, {dy[first], dy.stride}, sums, sums);
+    }
+    for (Index row = 0; biased_ && row < rows; ++row) add_row(sums[inputs_], dy[row], outputs_);
+  }
+
+  /// Writes W' for the first `result.width()` inputs, which backpropagation multiplies by.
+  template <Real T>
+  void transpose(const T* parameters, PaddedRows<T>& result) const {
+    const RowsAt<const T> weights = in(parameters);
+    for (Index output = 0; output < outputs_; ++output) {
+      T* to = result[output];
+      for (Index input = 0; input < result.width(); ++input) to[input] = weights[input][output];
+    }
+  }
+
+ private:
+  Index stride() const { return row_stride(outputs_); }
+
+  template <class T>
+  RowsAt<T> in(T* parameters) const {
+    return {parameters + offset_, stride()};
+  }
+
+  Index inputs_;
+  Index outputs_;
+  bool biased_;
+  Index offset_;
+};
+
+}  // namespace sigrep

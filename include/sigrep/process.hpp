@@ -1,0 +1,5 @@
+#pragma once
+
+#include <sigrep/process/gaussian.hpp>
+#include <sigrep/process/markov.hpp>
+#include <sigrep/process/simulate.hpp>
