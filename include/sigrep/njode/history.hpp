@@ -1,0 +1,178 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <sigrep/njode/calibration.hpp>
+#include <sigrep/njode/encoder.hpp>
+
+namespace sigrep::detail {
+
+/// A difference in units of `scale`, cut off at +-`limit`. It is 0 for a channel without a scale.
+inline double in_units(double difference, double scale, double limit) {
+  return scale > 0 ? std::clamp(difference / scale, -limit, limit) : 0;
+}
+
+/// The forecast of one channel at one time is anchor + unit * (sum of gate * basis), where the
+/// gates come from g. Its standard deviation is unit * exp(a + (1/2 + b) log_age), with a and b
+/// from g. So g = 0 forecasts a random walk.
+template <Real T>
+struct Probe {
+  Index channel = 0;
+  double anchor = 0;
+  double unit = 0;
+  std::array<T, 5> basis{1, 0, 0, 0, 0};
+  T log_age = 0;          // the time since the channel was seen, over its usual gap
+  bool anchored = false;  // the anchor is the last observation
+  bool certain = false;   // the channel was observed at this very time
+  T mean = 0;             // the results, in `unit`
+  T deviation = 0;
+};
+
+/// How many entries of a Probe's basis a model uses.
+constexpr Index gate_count(NjodeInputs inputs) {
+  if (inputs == NjodeInputs::equation) return 1;
+  return inputs == NjodeInputs::last_value ? 2 : 5;
+}
+
+/// What has been observed since the start of a window, and the networks' inputs that follow from
+/// it. It works in double and in the user's units, and narrows only scaled differences.
+class History {
+ public:
+  History(Index dim, NjodeInputs inputs)
+      : inputs_(inputs),
+        last_(dim),
+        summaries_(Summaries::Zero(dim, summary_count)),
+        point_(Vector<double>::Zero(dim + 1)) {}
+
+  /// The number of inputs that `observe` writes before the encoder's features.
+  static constexpr Index input_count(Index dim, NjodeInputs inputs) {
+    if (inputs == NjodeInputs::equation) return 1 + dim;
+    return 3 + dim * (inputs == NjodeInputs::last_value ? 5 : 8);
+  }
+
+  /// Begins a window at `time`; `carried` may have fewer channels, or be this history's own.
+  void start(double time, const LastReadings& carried) {
+    for (Index channel = 0; channel < summaries_.rows(); ++channel) {
+      const bool known = channel < carried.known.size() && carried.known[channel] != 0;
+      last_.known[channel] = Index{known};
+      last_.time[channel] = known ? carried.time[channel] : 0;
+      last_.value[channel] = known ? carried.value[channel] : 0;
+      summaries_.row(channel).setConstant(last_.value[channel]);
+      summaries_(channel, count) = 0;
+    }
+    start_ = time_ = time;
+  }
+
+  /// Takes in one row, and writes the inputs that stay constant until the next.
+  template <Real T>
+  void observe(double time, std::span<const Reading> readings, const Calibration& calibration,
+               AnyEncoder<T>& encoder, T* inputs) {
+    const double gap = time - time_;
+    time_ = time;
+    for (const auto& [channel, value] : readings) {
+      auto summary = summaries_.row(channel);
+      if (summary[count] == 0) {
+        summary.setConstant(value);
+        summary[count] = 1;
+      } else {
+        summary[previous] = last_.value[channel];
+        summary[mean] += (value - summary[mean]) / ++summary[count];
+        summary[recent] += (value - summary[recent]) * std::max(1 / summary[count], recent_rate);
+      }
+    }
+    last_.update(time, readings);
+    write_inputs(gap, calibration, inputs);
+    encoder.encode(time == start_, point_.data(), inputs + input_count(summaries_.rows(), inputs_));
+  }
+
+  /// The frame of a forecast of `channel` at `time`, which is no earlier than the last row.
+  template <Real T>
+  Probe<T> probe(Index channel, double time, const Calibration& calibration) const {
+    const ChannelScales& scales = calibration.channels;
+    Probe<T> result{channel, scales.centre[channel], scales.spread[channel]};
+    if (last_.known[channel] == 0) return result;
+    const double age = std::max(time - last_.time[channel], calibration.shortest_lead);
+    result.certain = age == 0;
+    if (age > 0) result.log_age = T(std::log(std::clamp(age / scales.gap[channel], 1e-4, 1e8)));
+    if (inputs_ == NjodeInputs::equation) return result;
+    result.anchored = true;
+    result.anchor = last_.value[channel];
+    result.unit = scales.step[channel];
+    result.basis = {1, T(level(channel, result.anchor, scales)), T(pull(channel, previous, scales)),
+                    T(pull(channel, mean, scales)), T(pull(channel, recent, scales))};
+    return result;
+  }
+
+  const LastReadings& last() const { return last_; }
+
+  /// The time of the last row.
+  double time() const { return time_; }
+
+  /// The time from the window's start to its last row.
+  double age() const { return time_ - start_; }
+
+  static void visit_fields(auto& self, auto&& visit) {
+    visit("start", self.start_);
+    visit("time", self.time_);
+    visit("last", self.last_);
+    visit("summaries", self.summaries_);
+  }
+
+ private:
+  enum Summary : Index { count, first, previous, mean, recent, summary_count };
+  using Summaries = RowMatrix<double, summary_count>;
+  static constexpr double recent_rate = 0.3;
+
+  static double level(Index channel, double value, const ChannelScales& scales) {
+    if (scales.wanders[channel] != 0) return 0;
+    return in_units(value - scales.centre[channel], scales.spread[channel], 6);
+  }
+
+  /// From the last value to a summary, in steps.
+  double pull(Index channel, Summary summary, const ChannelScales& scales) const {
+    return in_units(summaries_(channel, summary) - last_.value[channel], scales.step[channel], 20);
+  }
+
+  template <Real T>
+  void write_inputs(double gap, const Calibration& calibration, T* inputs) {
+    const ChannelScales& scales = calibration.channels;
+    const Index dim = summaries_.rows();
+    const Index per_channel = input_count(1, inputs_) - input_count(0, inputs_);
+    std::fill_n(inputs, input_count(dim, inputs_), T(0));
+    point_.setZero();
+    point_[0] = in_units(age(), calibration.span, 10);
+    *inputs++ = T(2 * point_[0]);
+    if (inputs_ != NjodeInputs::equation) {
+      *inputs++ = T(std::log1p(age() / calibration.step));
+      *inputs++ = T(std::log1p(gap / calibration.step));
+    }
+    for (Index channel = 0; channel < dim; ++channel, inputs += per_channel) {
+      if (last_.known[channel] == 0 || scales.count[channel] == 0) continue;
+      const double value = last_.value[channel];
+      const double usual_gap = scales.gap[channel];
+      const double travel = std::min(
+          scales.spread[channel], scales.step[channel] * std::sqrt(calibration.span / usual_gap));
+      point_[1 + channel] = in_units(value - summaries_(channel, first), travel, 10);
+      inputs[0] = T(level(channel, summaries_(channel, first), scales));
+      if (inputs_ == NjodeInputs::equation) continue;
+      inputs[1] = T(level(channel, value, scales));
+      inputs[2] = last_.time[channel] == time_ ? 1 : 0;
+      inputs[3] = T(2 * usual_gap / (2 * usual_gap + (time_ - last_.time[channel])));
+      inputs[4] = T(4 / (2 + summaries_(channel, count)));
+      if (inputs_ == NjodeInputs::last_value) continue;
+      inputs[5] = T(pull(channel, previous, scales));
+      inputs[6] = T(pull(channel, mean, scales));
+      inputs[7] = T(pull(channel, recent, scales));
+    }
+  }
+
+  NjodeInputs inputs_;
+  double start_ = 0;
+  double time_ = 0;
+  LastReadings last_;
+  Summaries summaries_;
+  Vector<double> point_;  // time, then each channel's way from its first value
+};
+
+}  // namespace sigrep::detail

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <sigrep/njode/filter.hpp>
+#include <sigrep/njode/networks.hpp>
+#include <sigrep/signature/stream.hpp>
+#include <type_traits>
+
+namespace sigrep {
+
+/// The signature of time and `Channels` channels, as deep as keeps it below 100 terms: depth 3 up
+/// to 3 channels, depth 2 up to 8, and none beyond, where summaries and recurrence carry the
+/// history.
+template <Real T, int Channels>
+using DefaultEncoder =
+    std::conditional_t<(Channels > 8), NoEncoder,
+                       SignatureStream<T, Channels + 1, (Channels <= 3 ? 3 : 2)>>;
+
+/// The path-dependent neural jump ODE, which learns E[X_t | the observations so far]:
+///
+///     dH = f(H, t, tau, S, X_0) dt   between observations,
+///     H  = rho(H-, t, S, X_0)        at one,
+///     Y  = g(H),
+///
+/// where tau is the time of the last observation and S the encoder's features of the path through
+/// the observations, with time as its channel 0. `Shape.inputs` says what is added to this.
+/// A fitted model is not changed by use, so threads can share it.
+template <Real T, NjodeShape Shape, class Encoder = DefaultEncoder<T, Shape.dim>>
+class PdNjOde {
+  static constexpr bool encodes = !std::same_as<Encoder, NoEncoder>;
+  static_assert(Shape.dim >= 1 && Shape.latent >= 1 && Shape.hidden >= 1 && Shape.layers >= 1 &&
+                    Shape.readout_layers >= 0,
+                "sigrep: a PD-NJ-ODE's dim, latent, hidden and layers must be at least 1");
+  static_assert(!encodes || PathEncoder<Encoder>,
+                "sigrep: a PD-NJ-ODE's encoder must be a PathEncoder, or NoEncoder");
+  static_assert(
+      !PathEncoder<Encoder> || requires { requires Encoder::dim == Shape.dim + 1; },
+      "sigrep: the encoder reads time and the channels, so its dimension is dim + 1");
+  static_assert(encodes || Shape.inputs != NjodeInputs::equation,
+                "sigrep: in equation (1) observations arrive through the encoder, so it needs one");
+
+ public:
+  using Scalar = T;
+  static constexpr NjodeShape shape = Shape;
+
+  /// A model with freshly drawn weights. Fit it, or load its fields, before it forecasts.
+  explicit PdNjOde(const NjodeOptions& options = {}, Encoder encoder = Encoder())
+      : networks_(Shape, Encoder::feature_count, options), encoder_(std::move(encoder)) {}
+
+  /// The scales, the window and the horizon that the fit found.
+  const Calibration& calibration() const { return networks_.calibration; }
+
+  /// All weights as one vector, in which each layer's rows are padded with zeros.
+  auto parameters() { return networks_.weights.array(0).matrix(); }
+  auto parameters() const { return networks_.weights.array(0).matrix(); }
+
+  /// The number of weights, without that padding.
+  Index parameter_count() const {
+    return networks_.drift.parameter_count() + networks_.jump.parameter_count() +
+           networks_.readout.parameter_count();
+  }
+
+  /// An online filter that has seen nothing. The model must outlive it, and not change meanwhile.
+  Filter<T, Encoder> filter() const& { return {networks_, encoder_}; }
+  void filter() const&& = delete;
+
+  /// The parts, for the library's own training and prediction.
+  detail::Networks<T>& networks() { return networks_; }
+  const detail::Networks<T>& networks() const { return networks_; }
+  const detail::AnyEncoder<T>& encoder() const { return encoder_; }
+
+  /// Lists the state, for saving and loading. The constant fields are the shape.
+  static void visit_fields(auto& self, auto&& visit) {
+    const NjodeShape& sizes = self.networks_.shape;
+    visit("dim", sizes.dim);
+    visit("latent", sizes.latent);
+    visit("hidden", sizes.hidden);
+    visit("layers", sizes.layers);
+    visit("readout_layers", sizes.readout_layers);
+    visit("activation", sizes.activation);
+    visit("recurrent", sizes.recurrent);
+    visit("solver", sizes.solver);
+    visit("inputs", sizes.inputs);
+    visit("variance", sizes.variance);
+    auto weights = self.parameters();
+    visit("weights", weights);
+    visit("calibration", self.networks_.calibration);
+    visit("context_mean", self.networks_.context_mean);
+    visit("context_gain", self.networks_.context_gain);
+    if constexpr (HasFields<Encoder>) visit("encoder", self.encoder_.encoder);
+  }
+
+ private:
+  detail::Networks<T> networks_;
+  detail::EncoderAdapter<T, Encoder> encoder_;
+};
+
+/// The general forecaster for up to `Channels` channels, with means and standard deviations.
+template <int Channels>
+using Forecaster = PdNjOde<float, NjodeShape{.dim = Channels,
+                                             .latent = Channels <= 8 ? 32 : 64,
+                                             .hidden = Channels <= 8 ? 64 : 96}>;
+
+}  // namespace sigrep

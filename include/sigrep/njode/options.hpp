@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <sigrep/data/series.hpp>
+#include <vector>
+
+namespace sigrep {
+
+/// The loss at one observation X, with the outputs Y- before the jump and Y after it.
+/// Norms run over the observed channels. The first observation has no Y-, and a withheld one no Y;
+/// each counts the squared error of the output that it has.
+enum class Loss {
+  talk,     ///< (|X - Y| + |Y - Y-|)^2, equation (2) of the talk.
+  norms,    ///< (|X - Y| + |X - Y-|)^2, which produced the talk's Table 1.
+  squared,  ///< |X - Y|^2 + |X - Y-|^2.
+  noisy,    ///< |X - Y-|^2, for observations with noise: Y need not jump to X.
+};
+
+/// Which observations training hides from the model while still scoring them. That teaches
+/// forecasts beyond the next observation. The choice is drawn anew in each epoch.
+struct Withholding {
+  double share = 0;        ///< The probability of hiding each single row.
+  double cut = 0.1;        ///< The probability of hiding all of a series after a random time.
+  double earliest = 0;     ///< That time is uniform from this share of the series' span ...
+  double latest = 1;       ///< ... to this one.
+  double seen_weight = 1;  ///< The weight in the loss of a row that is not hidden.
+  double decay = 1;        ///< The k-th hidden row in a run has the weight k^-decay.
+};
+
+/// How a PD-NJ-ODE is trained. The defaults suit data in any units.
+struct FitOptions {
+  Index epochs = 0;             ///< Passes over the data; 0 chooses by its size.
+  Index batch = 0;              ///< Series or windows per update; 0 chooses by their length.
+  double learning_rate = 5e-3;  ///< The peak of the one-cycle schedule.
+  double weight_decay = 0.05;   ///< As in AdamW.
+  double clip = 1;              ///< The largest norm of a gradient.
+  Index patience = 0;           ///< Epochs without progress before a stop; 0 chooses 20 or more.
+  double validation_share = 0;  ///< What `fit` holds out; 0 chooses a tenth, or a fifth of little.
+  Index window = 0;             ///< The most rows read at once; 0 chooses by the data.
+  Loss loss = Loss::squared;
+
+  /// The factor of the score r^2 / sd + sd, which trains the standard deviation on the residual r.
+  double variance_weight = 0.1;
+
+  /// A factor per channel for squared errors in the user's units; 0 makes a channel input-only.
+  /// Without them, each channel's errors are measured in its typical step.
+  std::vector<double> channel_weights{};
+
+  /// Averages within each channel of a series, so that rare channels count as much as frequent
+  /// ones.
+  bool per_channel_mean = false;
+
+  Withholding withhold{};
+
+  /// Forecasts a channel by its last observation unless validation shows that the model is better.
+  bool fallback = true;
+
+  std::uint64_t seed = 0;  ///< Draws the split, the batches, the hidden rows and the dropout.
+  int threads = 0;         ///< 0 takes OpenMP's default. The result does not depend on it.
+};
+
+namespace detail {
+/// Throws at the first option that a model of `dim` channels cannot be trained with.
+inline void require_valid(const FitOptions& options, Index dim) {
+  constexpr double large = 1e9;
+  require_within("epochs", static_cast<double>(options.epochs), 0, large);
+  require_within("batch", static_cast<double>(options.batch), 0, large);
+  require_within("patience", static_cast<double>(options.patience), 0, large);
+  require(options.window == 0 || options.window >= 2, "window: expected 2 rows or more, got ",
+          options.window);
+  require_within("learning_rate", options.learning_rate, 0, large);
+  require_within("weight_decay", options.weight_decay, 0, large);
+  require_within("clip", options.clip, 1 / large, large);
+  require_within("variance_weight", options.variance_weight, 0, large);
+  require_within("withhold.share", options.withhold.share, 0, 1);
+  require_within("withhold.cut", options.withhold.cut, 0, 1);
+  require_within("withhold.earliest", options.withhold.earliest, 0, 1);
+  require_within("withhold.latest", options.withhold.latest, options.withhold.earliest, 1);
+  require_within("withhold.seen_weight", options.withhold.seen_weight, 0, large);
+  require_within("withhold.decay", options.withhold.decay, 0, 10);
+  require(std::ssize(options.channel_weights) <= dim, "channel_weights: expected at most ", dim,
+          " entries, got ", options.channel_weights.size());
+  for (const double weight : options.channel_weights) {
+    require(is_finite(weight) && weight >= 0, "channel_weights: expected 0 or more, got ", weight);
+  }
+}
+}  // namespace detail
+
+}  // namespace sigrep

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+#include <sigrep/njode/objective.hpp>
+
+namespace sigrep::detail {
+
+inline Index total_rows(SeriesSpan data) {
+  Index rows = 0;
+  for (const Series& series : data) rows += series.size();
+  return rows;
+}
+
+/// The split that `fit` makes when it is given no validation data.
+inline Split validation_split(SeriesSpan data, const FitOptions& options) {
+  const double usual = total_rows(data) < 20'000 ? 0.2 : 0.1;
+  return hold_out(data, options.validation_share == 0 ? usual : options.validation_share,
+                  options.seed);
+}
+
+/// Fits all of the model but its weights to `train`, and returns the windows to train on.
+template <Real T>
+std::vector<Window> calibrate(Networks<T>& networks, const AnyEncoder<T>& encoder, SeriesSpan train,
+                              const FitOptions& options) {
+  require_valid(options, networks.shape.dim);
+  require_channels(train, networks.shape.dim);
+  for (const Series& series : train) {
+    require(
+        options.channel_weights.empty() || std::ssize(options.channel_weights) >= series.channels(),
+        "channel_weights: expected ", series.channels(), " entries, got ",
+        options.channel_weights.size());
+  }
+  const Index rows = total_rows(train);
+  const bool feed = is_feed(train);
+  Index window = feed ? std::clamp<Index>(rows / 8, 16, 128) : longest_whole_series;
+  if (options.window > 0) window = options.window;
+  // The windows of a short feed overlap more, so that there are enough of them for batches.
+  const Index stride = feed ? std::clamp<Index>(rows / 256, 1, window / 2) : window / 2;
+  std::vector<Window> windows = sliding_windows(train, window, stride);
+  networks.calibration =
+      fit_calibration(train, windows, window, networks.shape.dim, networks.options);
+  if (options.loss == Loss::noisy) networks.calibration.shortest_lead = networks.calibration.step;
+  fit_context_scales<T>(networks, encoder, windows);
+  return windows;
+}
+
+/// The options with the batch, the epochs and the patience chosen where they are 0.
+inline FitOptions with_sizes(FitOptions options, std::span<const Window> windows) {
+  const Index count = std::ssize(windows);
+  Index rows = 0;
+  for (const Window& window : windows) rows += window.last - window.first;
+  if (options.batch == 0) {
+    // About 1,500 rows make a steady gradient, but an epoch should have several updates.
+    options.batch = std::min(std::clamp<Index>(1500 * count / rows, 32, 256), ceil_div(count, 8));
+  }
+  if (options.epochs == 0) {
+    const Index enough = std::clamp<Index>(1500 / ceil_div(count, options.batch), 40, 200);
+    options.epochs = std::clamp<Index>(20'000'000 / rows, 2, enough);
+  }
+  if (options.patience == 0) options.patience = std::max<Index>(20, options.epochs / 4);
+  return options;
+}
+
+}  // namespace sigrep::detail
