@@ -35,9 +35,9 @@ struct Reader {
 
 /// Runs the networks for one Reader at a time, in memory that it allocates once.
 template <Real T>
-class Stepper {
+class ReaderStepper {
  public:
-  explicit Stepper(const Networks<T>& networks)
+  explicit ReaderStepper(const Networks<T>& networks)
       : networks_(&networks),
         drift_(networks.drift.mlp.template make_tape<T>(1)),
         jump_(networks.jump.mlp.template make_tape<T>(1)),
@@ -173,7 +173,7 @@ class Filter {
   }
 
   const Calibration* calibration_;
-  detail::Stepper<T> stepper_;
+  detail::ReaderStepper<T> stepper_;
   Stagger stagger_;
   std::array<detail::Reader<T>, 2> readers_;
   std::array<detail::EncoderAdapter<T, Encoder>, 2> encoders_;

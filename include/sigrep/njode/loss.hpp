@@ -20,7 +20,7 @@ struct Target {
 template <Real T>
 class Scorer {
  public:
-  Plan<T> plan;
+  CallPlan<T> plan;
   std::vector<Target<T>> targets;  // beside plan.probes
 
   Scorer(const Networks<T>& networks, const AnyEncoder<T>& encoder, const FitOptions& options)

@@ -6,7 +6,8 @@
 
 namespace sigrep::detail {
 
-/// Runs a Plan forwards and backwards. It holds the tape, whose size depends on that plan alone.
+/// Runs a CallPlan forwards and backwards. It holds the tape, whose size depends on that plan
+/// alone.
 ///
 /// Each window keeps its own time grid. The calls that are due in all windows form one product, so
 /// a window's result does not depend on its companions.
@@ -21,7 +22,7 @@ class Pass {
         adjoints_(networks.shape.latent) {}
 
   /// Fills in the mean and deviation of every probe.
-  void forward(Plan<T>& plan) {
+  void forward(CallPlan<T>& plan) {
     run_calls(plan, false, {});
     for (std::size_t first = 0; first < plan.reads.size();) first = run_reads(plan, first, {});
   }
@@ -29,7 +30,7 @@ class Pass {
   /// Also adds the gradient of a loss. `differentiate(first, last, deltas)` is given each range of
   /// decoded reads, and adds the loss's derivatives by g's outputs to a row for each.
   template <class Differentiate>
-  void train(Plan<T>& plan, const Transposes<T>& transposes, Dropout dropout,
+  void train(CallPlan<T>& plan, const Transposes<T>& transposes, Dropout dropout,
              Differentiate&& differentiate, T* gradient) {
     run_calls(plan, true, dropout);
     adjoints_.zero(2 * std::ssize(plan.calls));
@@ -76,7 +77,7 @@ class Pass {
     return {dropout.rate, dropout.key + (product << 8)};
   }
 
-  void schedule(const Plan<T>& plan) {
+  void schedule(const CallPlan<T>& plan) {
     const Call<T>* calls = plan.calls.data();
     groups_.clear();
     for (Side& side : sides_) side.order.clear();
@@ -98,7 +99,7 @@ class Pass {
     }
   }
 
-  void run_calls(Plan<T>& plan, bool taped, Dropout dropout) {
+  void run_calls(CallPlan<T>& plan, bool taped, Dropout dropout) {
     const T* weights = networks_->weights[0];
     const Call<T>* calls = plan.calls.data();
     schedule(plan);
@@ -134,7 +135,7 @@ class Pass {
   }
 
   /// Runs a block of reads from `first`, without parting a pair, and returns its end.
-  std::size_t run_reads(Plan<T>& plan, std::size_t first, Dropout dropout) {
+  std::size_t run_reads(CallPlan<T>& plan, std::size_t first, Dropout dropout) {
     std::size_t last = std::min(first + read_block, plan.reads.size());
     if (plan.reads[last - 1].paired) ++last;
     const auto rows = static_cast<Index>(last - first);
@@ -150,7 +151,7 @@ class Pass {
     return last;
   }
 
-  void run_calls_backward(const Plan<T>& plan, const Transposes<T>& transposes, T* gradient) {
+  void run_calls_backward(const CallPlan<T>& plan, const Transposes<T>& transposes, T* gradient) {
     const Call<T>* calls = plan.calls.data();
     const Index latent = adjoints_.width();
     std::array<Index, 2> unsummed{std::ssize(sides_[0].order), std::ssize(sides_[1].order)};

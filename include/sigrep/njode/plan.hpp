@@ -18,7 +18,7 @@ struct Read {
 /// All calls of f, rho and g that some windows need. They follow from the data alone, so they can
 /// be listed before any network runs, and then be grouped into large products.
 template <Real T>
-class Plan {
+class CallPlan {
  public:
   std::vector<Call<T>> calls;
   std::vector<Index> window_starts;  // where each window's calls begin
@@ -27,7 +27,7 @@ class Plan {
   PaddedRows<T> contexts;  // a row per observation, as History wrote it
   Index context_count = 0;
 
-  Plan(const Networks<T>& networks, const AnyEncoder<T>& encoder)
+  CallPlan(const Networks<T>& networks, const AnyEncoder<T>& encoder)
       : contexts(networks.context_size),
         networks_(&networks),
         encoder_(encoder.clone()),
@@ -99,7 +99,7 @@ template <Real T>
 void fit_context_scales(Networks<T>& networks, const AnyEncoder<T>& encoder,
                         std::span<const Window> windows) {
   constexpr std::size_t sample = 2048;
-  Plan<T> plan(networks, encoder);
+  CallPlan<T> plan(networks, encoder);
   Eigen::ArrayXd mean = Eigen::ArrayXd::Zero(networks.context_size);
   Eigen::ArrayXd squares = mean;
   double count = 0;

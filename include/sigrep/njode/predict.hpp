@@ -80,7 +80,7 @@ inline void add_requests(const Series& series, std::span<const double> times, bo
 }
 
 template <Real T>
-void answer(std::span<const Request> requests, const Networks<T>& networks, Plan<T>& plan,
+void answer(std::span<const Request> requests, const Networks<T>& networks, CallPlan<T>& plan,
             Pass<T>& pass) {
   plan.clear();
   for (const auto& [window, queries, forecasts] : requests) {
@@ -121,9 +121,9 @@ std::vector<Forecasts> predict_all(const Networks<T>& networks, const AnyEncoder
   }
   const Index count = std::ssize(requests);
   const Index tiles = ceil_div(count, 24);
-  std::vector<std::pair<Plan<T>, Pass<T>>> workers;
+  std::vector<std::pair<CallPlan<T>, Pass<T>>> workers;
   while (std::ssize(workers) < worker_count(tiles, options.threads)) {
-    workers.emplace_back(Plan<T>(networks, encoder), Pass<T>(networks));
+    workers.emplace_back(CallPlan<T>(networks, encoder), Pass<T>(networks));
   }
   parallel_for(tiles, options.threads, [&](Index tile, int worker) {
     auto& [plan, pass] = workers[static_cast<std::size_t>(worker)];

@@ -68,6 +68,7 @@ class Trainer {
     visit("loss", std::as_const(self.options_.loss));
     auto weights = self.work_.weights.array(0).matrix();
     visit("weights", weights);
+    visit("average", self.average_);
     visit("adam", self.adam_);
     visit("epoch_loss", self.epoch_loss_);
     visit("validation_loss", self.validation_loss_);
@@ -95,6 +96,7 @@ class Trainer {
         options_(detail::with_sizes(options, windows_)),
         objective_(work_, encoder, options_),
         adam_(work_.weights.width()),
+        average_(work_.weights.array(0)),
         best_{0, 0, work_.weights.array(0), work_.calibration.follows_last} {
     require(!validation_.empty(), "validation: no observation to validate on; supply more data");
   }
@@ -172,6 +174,7 @@ class Trainer {
     adam_.step(
         weights, gradient,
         {options_.learning_rate * one_cycle(progress), options_.weight_decay, options_.clip});
+    average_ += (weights - average_) * T(5 / (static_cast<double>(step) + 5));
     return last;
   }
 
@@ -179,7 +182,10 @@ class Trainer {
     std::pair<double, detail::Tally> result;
     together(communicator, [&] {
       const auto [from, to] = communicator.shard(std::ssize(validation_));
+      const Vector<T> weights = work_.weights.array(0);
+      work_.weights.array(0) = average_;
       result = objective_.score({validation_.begin() + from, validation_.begin() + to});
+      work_.weights.array(0) = weights;
     });
     auto& [loss, tally] = result;
     communicator.sum(std::span(&loss, 1));
@@ -191,7 +197,7 @@ class Trainer {
                                     2 * tally.col(detail::tally_gain_squares).array().sqrt())
                                        .template cast<Index>();
     const bool falls_back = options_.fallback && work_.shape.inputs != NjodeInputs::equation;
-    return {epoch(), validation_loss_, work_.weights.array(0), unproven * Index{falls_back}};
+    return {epoch(), validation_loss_, average_, unproven * Index{falls_back}};
   }
 
   void publish(const Candidate& candidate) {
@@ -226,6 +232,7 @@ class Trainer {
   FitOptions options_;
   detail::Objective<T> objective_;
   Adam<T> adam_;
+  Vector<T> average_;  // of the weights over about the last fifth of the updates
   Candidate best_;
   double epoch_loss_ = 0;
   double validation_loss_ = 0;
