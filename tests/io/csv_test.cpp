@@ -69,6 +69,8 @@ TEST_CASE("long form equals wide form, and ids are sorted") {
   CHECK(listed(text, {.id = "id", .name = "n", .value = "v"}) == wide);
   CHECK(listed(text, {.channels = {"b", "c"}, .name = "n", .value = "v"}) == ": 0 0=2 1 0=3;");
   CHECK(read("id,t,x\n\"a \"\"b\"\", c\",0,1\n", {.id = "id"}).ids[0] == "a \"b\", c");
+  CHECK(io::csv_cell("=SUM(A1)") == "'=SUM(A1)");
+  CHECK(io::csv_cell("-1.5e-3") == "-1.5e-3");
   CHECK(io::csv_cell("a \"b\", c") == "\"a \"\"b\"\", c\"");
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <concepts>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -66,16 +67,21 @@ std::string shown_list(const Names& names) {
 
 namespace sigrep::io {
 
-/// `text` as one cell of a comma-separated file, in quotes if it needs them.
+/// `text` as one cell of a comma-separated file, in quotes if it needs them. Text that a
+/// spreadsheet would run as a formula gets an apostrophe in front.
 inline std::string csv_cell(std::string_view text) {
-  if (text.find_first_of(",;\t\"\r\n") == text.npos) return std::string(text);
-  std::string cell = "\"";
+  const bool formula =
+      text.find_first_of("=+-@") == 0 && text.find_first_not_of("+-0123456789.eE") != text.npos;
+  const std::string_view quote = text.find_first_of(",;\t\"\r\n") == text.npos ? "" : "\"";
+  std::string cell(quote);
+  if (formula) cell += '\'';
   for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
-  return cell + '"';
+  return cell.append(quote);
 }
 
 /// The shortest text that reads back as exactly `value`, in any locale.
-inline std::string csv_cell(double value) {
+template <std::floating_point T>
+std::string csv_cell(T value) {
   std::array<char, 32> digits{};
   return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr};
 }

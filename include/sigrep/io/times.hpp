@@ -72,6 +72,7 @@ class TimeColumn {
       for (const char* format : detail::date_formats) parsers.emplace_back(format);
     } else {
       parsers.emplace_back(given);
+      parsers.emplace_back(detail::date_formats[0]);  // ISO dates are always welcome
     }
     bool first = true;
     for (auto row = csv.rows(); row.next(); first = false) {

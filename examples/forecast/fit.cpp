@@ -1,0 +1,99 @@
+#include <csignal>
+#include <iostream>
+
+#include <unistd.h>
+
+#include "forecast/commands.hpp"
+#include "forecast/data.hpp"
+#include "forecast/report.hpp"
+
+namespace forecast {
+namespace {
+
+namespace fs = std::filesystem;
+using sigrep::Index;
+using sigrep::require;
+
+volatile std::sig_atomic_t interrupted = 0;
+
+/// Refuses, before any training, a place that cannot take the result or that holds the data.
+void check_output(const fs::path& file, const fs::path& data) {
+  const fs::path folder = fs::absolute(file).parent_path();
+  require(is_directory(folder) && access(folder.c_str(), W_OK) == 0, file.string(),
+          ": cannot write: its folder is missing or read-only");
+  if (!exists(file)) return;
+  require(is_regular_file(file), file.string(), ": cannot write: it is not a regular file");
+  std::error_code missing_data;
+  require(!equivalent(file, data, missing_data), file.string(), ": this would overwrite the data");
+}
+
+void check_channels(const sigrep::io::SeriesTable& table, const Arguments& arguments) {
+  std::vector<bool> observed(table.channels.size());
+  Index steps = 0;
+  for (const sigrep::Series& series : table.series) {
+    steps += std::max<Index>(series.size() - 1, 0);
+    for (Index row = 0; row < series.size(); ++row) {
+      for (const sigrep::Reading& reading : series.readings(row)) observed[reading.channel] = true;
+    }
+  }
+  for (std::size_t channel = 0; channel < observed.size(); ++channel) {
+    const std::string& name = table.channels[channel];
+    require(observed[channel] || arguments.layout.name.empty(), arguments.data, ", column \"",
+            arguments.layout.name, "\": no reading is named \"", name, '"');
+    require(std::ranges::count(table.channels, name + "_sd") == 0, arguments.data,
+            ": the channel \"", name, "_sd\" would clash with the standard deviation of \"", name,
+            "\"; rename it, or leave it out with --columns");
+    if (!observed[channel]) std::cerr << "note: \"" << name << "\" is never observed\n";
+  }
+  require(steps >= 20, arguments.data, ": too little to learn from: ", steps,
+          " rows follow an earlier one of their series, and at least 20 must");
+}
+
+}  // namespace
+
+void run_fit(const Arguments& arguments) {
+  const std::string plot = arguments.plot.empty() ? arguments.model + ".svg" : arguments.plot;
+  check_output(arguments.model, arguments.data);
+  check_output(plot, arguments.data);
+  require(fs::weakly_canonical(fs::absolute(plot)) !=
+              fs::weakly_canonical(fs::absolute(arguments.model)),
+          "--plot: it would overwrite the model");
+
+  sigrep::io::SeriesTable table = read_data(arguments.data, arguments.layout);
+  const std::unique_ptr<Model> model = make_model(std::ssize(table.channels), arguments.seed);
+  check_channels(table, arguments);
+  sigrep::io::SeriesLayout layout = arguments.layout;
+  layout.channels = table.channels;
+  layout.format.clock = table.clock;
+  sigrep::io::Metadata metadata = to_metadata(layout);
+  const bool feed = sigrep::is_feed(table.series);
+  const sigrep::Split split =
+      sigrep::hold_out(std::exchange(table.series, {}), 0.1, arguments.seed);
+
+  std::signal(SIGINT, [](int) {
+    interrupted = 1;
+    std::signal(SIGINT, SIG_DFL);  // a second Ctrl-C ends the program at once
+  });
+  std::cerr << "Training on " << split.train.size() << " series; "
+            << (feed ? "the last" : "another")
+            << " tenth of the data is held out. Ctrl-C stops and keeps the best model so far.\n";
+  sigrep::Progress progress(std::cerr);
+  const sigrep::FitReport report =
+      model->fit(split.train,
+                 {.epochs = arguments.epochs, .seed = arguments.seed, .threads = arguments.threads},
+                 [&](const sigrep::FitStatus& status) {
+                   progress(status);
+                   return interrupted == 0;
+                 });
+
+  metadata["training"] =
+      sigrep::concat("seed ", arguments.seed, ", weights of epoch ", report.best_epoch, " of ",
+                     report.epochs, report.stopped ? ", stopped by Ctrl-C" : "");
+  model->save(arguments.model, metadata);
+  std::cerr << "Wrote " << arguments.model << ": " << metadata["training"] << '\n';
+  print_errors(*model, split, layout, arguments.threads);
+  sigrep::io::write_file(plot, {plot_forecasts(*model, split, layout, arguments.threads)});
+  std::cerr << "Wrote " << plot << '\n';
+}
+
+}  // namespace forecast
