@@ -43,3 +43,13 @@ require_program() {
   echo "usage: $1/run [NAME [ARGS]], where NAME is one of:" $(programs_in "$1") >&2
   exit 2
 }
+
+# Sets $python to a new environment with the named PyPI packages, which goes when the script ends.
+throwaway_python() {
+  install_packages python3-venv
+  python_dir=$(mktemp -d)
+  trap 'rm -rf "$python_dir"' EXIT
+  python3 -m venv "$python_dir"
+  python=$python_dir/bin/python
+  "$python" -m pip install --quiet --no-compile --disable-pip-version-check "$@" >&2
+}

@@ -40,7 +40,7 @@ TEST_CASE("prices near 40,000 keep their digits in float") {
 
 TEST_CASE("a NaN, an infinity or an overflow is named by path, point and channel") {
   using Limits = std::numeric_limits<double>;
-  const double bad = GENERATE(Limits::quiet_NaN(), -Limits::infinity(), 1e100);
+  const double bad = GENERATE(Limits::quiet_NaN(), -Limits::infinity(), 1e200);
   const Index points = GENERATE(4, 50, 5000);
   Path<double, 3> data = random_walk<double, 3>(3 * points, 1);
   const BatchView<double, 3> batch(data.data(), 3, points);

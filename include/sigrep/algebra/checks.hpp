@@ -34,11 +34,11 @@ void require_no_overflow(const T* values, Index count, std::string_view name) {
   if (!is_sound(values, count)) fail<Divergence>(name, ": the result overflows");
 }
 
-/// out <- a (x) b, where `out` starts as a copy of `b`.
+/// out <- a (x) b
 template <int Dim, int Depth, class T>
 void checked_multiply(const T* a, const T* b, T* out) {
   constexpr Index size = tensor_size<Dim, Depth>;
-  multiply_into_right<Dim, Depth>(a, out);
+  multiply<Dim, Depth>(a, b, out);
   if (is_sound(out, size)) return;
   require_finite_coefficients(a, size, "left factor");
   require_finite_coefficients(b, size, "right factor");

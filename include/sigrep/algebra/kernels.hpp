@@ -17,17 +17,19 @@ void set_identity(V* s) {
   s[0] = V{} + 1;
 }
 
-/// Level `Level` of out += a (x) b, over the levels of `a` from `FirstLeft` on.
-template <int Dim, int Level, int FirstLeft, class V>
-void add_product_level(V* out, const V* a, const V* b) {
-  unroll<Level + 1 - FirstLeft>([&](auto i) {
-    constexpr int left = FirstLeft + i;
-    add_outer<level_size(Dim, left), level_size(Dim, Level - left)>(
-        out + level_start(Dim, Level), a + level_start(Dim, left),
-        b + level_start(Dim, Level - left));
+/// Level `Level` of out = base + a (x) b, over the levels of `a` from 1 on. `out` may be `base`.
+template <int Dim, int Level, class V>
+void add_product_level(V* out, const V* base, const V* a, const V* b) {
+  constexpr Index start = level_start(Dim, Level);
+  unroll<Level>([&](auto right) {
+    constexpr int left = Level - right;
+    add_outer<level_size(Dim, left), level_size(Dim, right)>(
+        out + start, (right == 0 ? base : out) + start, a + level_start(Dim, left),
+        b + level_start(Dim, right));
   });
 }
 
+/// Adds the gradients of that level of a (x) b, over the levels of `a` from `FirstLeft` on.
 template <int Dim, int Level, int FirstLeft, class V>
 void add_product_level_backward(const V* a, const V* b, const V* cotangent, V* a_gradient,
                                 V* b_gradient) {
@@ -41,28 +43,26 @@ void add_product_level_backward(const V* a, const V* b, const V* cotangent, V* a
   });
 }
 
-/// b <- a (x) b. Levels go from the top down, because each reads the old values of those below it.
-template <int Dim, int Depth, class V>
-void multiply_into_right(const V* a, V* b) {
-  unroll<Depth + 1>([&](auto i) {
-    constexpr int level = Depth - i;
-    V* const out = b + level_start(Dim, level);
-    for (Index word = 0; word < level_size(Dim, level); ++word) out[word] = a[0] * out[word];
-    add_product_level<Dim, level, 1>(b, a, b);
-  });
-}
-
-/// b <- a (x) b where level 0 of `a` is 1, as in Chen's identity.
-template <int Dim, int Depth, class V>
-void prepend_signature(const V* a, V* b) {
-  unroll<Depth>([&](auto i) { add_product_level<Dim, Depth - i, 1>(b, a, b); });
-}
-
-/// out <- a (x) b, under the same condition.
+/// out <- a (x) b where level 0 of `a` is 1, as in Chen's identity. `out` may be `b`: levels go
+/// from the top down, because each reads the old values of those below it.
 template <int Dim, int Depth, class V>
 void join_signatures(const V* a, const V* b, V* out) {
-  std::copy_n(b, tensor_size<Dim, Depth>, out);
-  prepend_signature<Dim, Depth>(a, out);
+  unroll<Depth>([&](auto i) { add_product_level<Dim, Depth - i>(out, b, a, b); });
+  out[0] = b[0];
+}
+
+/// The same in place, on `b`.
+template <int Dim, int Depth, class V>
+void prepend_signature(const V* a, V* b) {
+  join_signatures<Dim, Depth>(a, b, b);
+}
+
+/// out <- a (x) b for any two tensors; `out` is neither of them.
+template <int Dim, int Depth, class V>
+void multiply(const V* a, const V* b, V* out) {
+  if (a[0] == V(1)) return join_signatures<Dim, Depth>(a, b, out);
+  std::transform(b, b + tensor_size<Dim, Depth>, out, [&](const V& x) { return a[0] * x; });
+  unroll<Depth>([&](auto i) { add_product_level<Dim, i + 1>(out, out, a, b); });
 }
 
 /// Adds the gradients of <cotangent, a (x) b>.
@@ -92,7 +92,7 @@ void horner_round(V* out, int top, const V& constant, const V* x, const V* inner
   std::fill_n(out, level_start(Dim, top + 1), V{});
   out[0] = constant;
   unroll<MaxTop>([&](auto i) {
-    if (i < top) add_product_level<Dim, i + 1, 1>(out, x, inner);
+    if (i < top) add_product_level<Dim, i + 1>(out, out, x, inner);
   });
 }
 

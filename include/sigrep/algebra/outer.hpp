@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <sigrep/core/lanes.hpp>
 #include <utility>
 
@@ -46,75 +45,77 @@ inline V dot_product(const V* a, const V* b) {
   return sum;
 }
 
-/// The right factor of outer products with `Cols` columns.
-template <class V, Index Cols,
-          bool Tiled = Real<V> && Cols != in_registers<V>(Cols) && Cols<16> class OuterFactor {
- public:
-  explicit OuterFactor(const V* right) : right_(right) {}
-
-  /// out = base + scale(left) (x) right, where `out` may be `base`.
-  template <Index Rows, class Scale>
-  void add_to(V* out, const V* base, const V* left, Scale scale) const {
-    for (Index row = 0; row < Rows; ++row) {
-      add_scaled<Cols>(out + row * Cols, base + row * Cols, scale(left[row]), right_);
-    }
-  }
-
- private:
-  const V* right_;
-};
-
-/// Short rows leave registers part empty. But as many rows as there are lanes fill `Cols`
-/// registers exactly: the right factor repeats along them, and one permutation spreads the left.
-template <class V, Index Cols>
-class OuterFactor<V, Cols, true> {
-  static constexpr int width = lane_count<V>;
+/// Outer products with short rows. One row leaves registers part empty, but as many rows as there
+/// are lanes fill `Cols` registers exactly. The right factor repeats along them, and the left is
+/// blended from single loads, which unlike a wide load never wait for recent stores.
+template <Real T, int Cols>
+class RowTile {
+  static constexpr int width = lane_count<T>;
   using EachLane = std::make_integer_sequence<int, width>;
 
  public:
-  explicit OuterFactor(const V* right) : by_rows_(right) {
-    unroll<Cols>([&](auto r) { repeated_[r] = repeat<r>(right, EachLane{}); });
+  [[gnu::always_inline]] RowTile(const T* right, T scale) {
+    unroll<Cols>([&](auto r) __attribute__((always_inline)) {
+      repeated_[r] = scale * repeat<r>(right, EachLane{});
+    });
   }
 
-  template <Index Rows, class Scale>
-  void add_to(V* out, const V* base, const V* left, Scale scale) const {
-    // A few rows were just stored one by one, and a wide load would wait for those stores.
-    constexpr Index tiled = Rows < 4 * width ? 0 : in_registers<V>(Rows);
-    const auto repeated = repeated_;  // in registers, whatever `out` may alias
-    for (Index row = 0; row < tiled; row += width) {
-      const Lanes<V> factors = scale(load_lanes(left + row));
-      unroll<Cols>([&](auto r) {
-        const Index at = row * Cols + r * width;
-        store_lanes(out + at, load_lanes(base + at) + spread<r>(factors, EachLane{}) * repeated[r]);
-      });
-    }
-    by_rows_.template add_to<Rows - tiled>(out + tiled * Cols, base + tiled * Cols, left + tiled,
-                                           scale);
+  template <int Rows>
+  [[gnu::always_inline]] void add(T* out, const T* base, const T* left) const {
+    constexpr int whole = Rows * Cols / width;
+    unroll<whole>([&](auto r) __attribute__((always_inline)) {
+      const Lanes<T> factors = spread<r * width, r * width / Cols>(left, EachLane{});
+      store_lanes(out + r * width, load_lanes(base + r * width) + factors * repeated_[r]);
+    });
+    unroll<Rows * Cols % width>([&](auto lane) __attribute__((always_inline)) {
+      constexpr int at = whole * width + lane;
+      out[at] = base[at] + left[at / Cols] * repeated_[whole][lane()];
+    });
   }
 
  private:
   template <int Register, int... Lane>
-  static Lanes<V> repeat(const V* right, std::integer_sequence<int, Lane...> /*lanes*/) {
-    return Lanes<V>{right[(Register * width + Lane) % Cols]...};
+  [[gnu::always_inline]] static Lanes<T> repeat(const T* right,
+                                                std::integer_sequence<int, Lane...>) {
+    return Lanes<T>{right[(Register * width + Lane) % Cols]...};
   }
 
-  template <int Register, int... Lane>
-  static Lanes<V> spread(Lanes<V> left, std::integer_sequence<int, Lane...> /*lanes*/) {
-    return __builtin_shufflevector(left, left, (Register * width + Lane) / Cols...);
+  /// left[(First + lane) / Cols] in each lane that belongs to `Row` or a later row.
+  template <int First, int Row, int... Lane>
+  [[gnu::always_inline]] static Lanes<T> spread(const T* left,
+                                                std::integer_sequence<int, Lane...> lanes) {
+    const Lanes<T> own = in_register(broadcast(left[Row]));
+    if constexpr ((First + width - 1) / Cols == Row) {
+      return own;
+    } else {
+      return __builtin_shufflevector(own, spread<First, Row + 1>(left, lanes),
+                                     ((First + Lane) / Cols == Row ? Lane : width + Lane)...);
+    }
   }
 
-  OuterFactor<V, Cols, false> by_rows_;
-  std::array<Lanes<V>, Cols> repeated_;
+  Lanes<T> repeated_[Cols];
 };
 
-/// out += left (x) right
-template <Index Rows, Index Cols, class V>
-inline void add_outer(V* out, const V* left, const V* right) {
-  const auto unscaled = [](const auto& value) { return value; };
+/// out = base + left (x) right / Divisor, where `out` may be `base`.
+template <Index Rows, Index Cols, int Divisor = 1, class V>
+inline void add_outer(V* out, const V* base, const V* left, const V* right) {
+  const auto scaled = [](const V& value) -> V {
+    if constexpr (Divisor > 1) return value * (V(1) / V(Divisor));
+    return value;
+  };
   if constexpr (Cols == 1) {
-    add_scaled<Rows>(out, out, *right, left);
+    add_scaled<Rows>(out, base, scaled(*right), left);
+  } else if constexpr (Real<V> && Cols != in_registers<V>(Cols) && Cols < 16) {
+    constexpr Index whole = in_registers<V>(Rows);
+    const RowTile<V, Cols> tile(right, scaled(1));
+    for (Index row = 0; row < whole; row += lane_count<V>) {
+      tile.template add<lane_count<V>>(out + row * Cols, base + row * Cols, left + row);
+    }
+    tile.template add<Rows - whole>(out + whole * Cols, base + whole * Cols, left + whole);
   } else {
-    OuterFactor<V, Cols>(right).template add_to<Rows>(out, out, left, unscaled);
+    for (Index row = 0; row < Rows; ++row) {
+      add_scaled<Cols>(out + row * Cols, base + row * Cols, scaled(left[row]), right);
+    }
   }
 }
 

@@ -90,7 +90,6 @@ RowMatrix<typename A::Scalar> products(const Eigen::MatrixBase<A>& a, const Eige
   const detail::InputRows<T> right(b, "right factors", a.rows(), size);
   RowMatrix<T> out(a.rows(), size);
   detail::for_each_row(a.rows(), size, execution, [&](Index row, auto& /*workspace*/) {
-    std::copy_n(right[row], size, &out(row, 0));
     detail::checked_multiply<Dim, Depth>(left[row], right[row], &out(row, 0));
   });
   return out;

@@ -71,7 +71,7 @@ class Tensor : public detail::CoefficientVector<T, tensor_size<Dim, Depth>> {
 
   /// The truncated tensor product. On signatures it joins two paths (Chen's identity).
   friend Tensor operator*(const Tensor& a, const Tensor& b) {
-    Tensor product = b;
+    Tensor product;
     detail::checked_multiply<Dim, Depth>(a.data(), b.data(), product.data());
     return product;
   }

@@ -24,7 +24,7 @@ bool all_finite(const T* values, Index count) {
   Bits carries = 0;
   for (Index i = 0; i < whole; i += lane_count<T>) add_carry(wide, values + i);
   for (Index i = whole; i < count; ++i) add_carry(carries, values + i);
-  for (int lane = 0; lane < lane_count<T>; ++lane) carries |= wide[lane];
+  if (whole > 0) unroll<lane_count<T>>([&](auto lane) { carries |= wide[lane()]; });
   return (carries & sign) == 0;
 }
 

@@ -10,23 +10,34 @@
 
 namespace sigrep::detail {
 
-/// Appends a straight segment to one signature: s <- s (x) exp(step), by Horner's rule.
-/// Levels go from the top down, because each reads the old values of those below it.
-/// `partials` holds level_start(Dim, Depth) values.
+/// Appends a straight segment x to one signature by Horner's rule:
+/// out = s (x) exp(x) = s + (s + (s + ...) (x) x / 2) (x) x. Each bracket needs one level fewer
+/// than the one around it, and the word j i has index Dim j + 1 + i, so each is one outer product.
+/// `out` may be `s`, and `partials` holds horner_start(Dim, Depth) values.
 template <int Dim, int Depth, class T>
-void append_step(T* s, const T* step, T* partials) {
-  const OuterFactor<T, Dim> factor(step);
-  unroll<Depth>([&](auto from_top) {
-    constexpr int target = Depth - from_top;
-    unroll<target>([&](auto k) {
-      // h(w i) = S(w i) + h(w) step_i / (target - k) for the words w of length k
-      constexpr Index next = level_start(Dim, k + 1);
-      constexpr int remaining = target - k;
-      factor.template add_to<level_size(Dim, k)>(
-          (remaining == 1 ? s : partials) + next, s + next,
-          (k == 0 ? s : partials) + level_start(Dim, k),
-          [](const auto& h) { return h * (T(1) / T(remaining)); });
+void append_step(T* out, const T* s, const T* x, T* partials) {
+  const T* inner = s;
+  unroll<Depth>([&](auto top) {
+    T* const outer = top + 1 == Depth ? out : partials + horner_start(Dim, top + 1);
+    outer[0] = 1;
+    add_outer<level_start(Dim, top + 1), Dim, Depth - top>(outer + 1, s + 1, inner, x);
+    inner = outer;
+  });
+}
+
+/// out = exp(x) (x) s, by the mirror image of that rule, which goes level by level.
+template <int Dim, int Depth, class T>
+void prepend_step(T* out, const T* s, const T* x, T* partials) {
+  const T* inner = s;
+  unroll<Depth>([&](auto top) {
+    T* const outer = top + 1 == Depth ? out : partials + horner_start(Dim, top + 1);
+    outer[0] = 1;
+    unroll<top + 1>([&](auto level) {
+      constexpr Index next = level_start(Dim, level + 1);
+      add_outer<Dim, level_size(Dim, level), Depth - decltype(top)::value>(
+          outer + next, s + next, x, inner + level_start(Dim, level));
     });
+    inner = outer;
   });
 }
 
@@ -44,20 +55,21 @@ void set_line_signature(T* s, double distance) {
 /// Extends signatures by the steps of paths in memory.
 template <Real T, int Dim, int Depth>
 class Stepper {
-  static constexpr int partial_count = level_start(Dim, Depth);
+  static constexpr int partial_count = horner_start(Dim, Depth);
 
  public:
-  /// Appends the steps from `points[0]` on; each is subtracted before it is narrowed.
+  /// out <- `s` with the step from `points[0]` to the next point appended, or put in front.
+  /// The step is subtracted before it is narrowed.
   template <Real Source>
-  void append(T* s, const Source* points, Index steps) {
-    for (; steps > 0; --steps, points += Dim) {
-      T step[Dim];
-      for (int i = 0; i < Dim; ++i) step[i] = static_cast<T>(points[Dim + i] - points[i]);
-      append_step<Dim, Depth>(s, step, partials_.data());
-    }
+  void append(T* out, const T* s, const Source* points) {
+    append_step<Dim, Depth>(out, s, step(points).data(), partials_.data());
+  }
+  template <Real Source>
+  void prepend(T* out, const T* s, const Source* points) {
+    prepend_step<Dim, Depth>(out, s, step(points).data(), partials_.data());
   }
 
-  /// s <- the signature of those steps.
+  /// s <- the signature of `steps` steps from `points[0]` on.
   template <Real Source>
   void integrate(T* s, const Source* points, Index steps) {
     set_identity<Dim, Depth>(s);
@@ -68,11 +80,18 @@ class Stepper {
     } else if constexpr (Depth == 1) {
       for (int i = 0; i < Dim; ++i) s[1 + i] = static_cast<T>(last[i] - points[i]);
     } else {
-      append(s, points, steps);
+      for (; points != last; points += Dim) append(s, s, points);
     }
   }
 
  private:
+  template <Real Source>
+  static std::array<T, Dim> step(const Source* points) {
+    std::array<T, Dim> x;
+    for (std::size_t i = 0; i < Dim; ++i) x[i] = static_cast<T>(points[Dim + i] - points[i]);
+    return x;
+  }
+
   SizedVector<T, partial_count> partials_ = zero_vector<T, partial_count>();
 };
 
@@ -106,7 +125,7 @@ template <Real T, int Depth, Real Source, int Dim>
   set_identity<Dim, Depth>(s.get());
   Stepper<T, Dim, Depth> stepper;
   for (Index point = 1; point < path.rows(); ++point) {
-    stepper.append(s.get(), path.data() + (point - 1) * Dim, 1);
+    stepper.append(s.get(), s.get(), path.data() + (point - 1) * Dim);
     if (all_finite(s.get(), size)) continue;
     double step[Dim];
     for (int i = 0; i < Dim; ++i) step[i] = double{path(point, i)} - double{path(point - 1, i)};

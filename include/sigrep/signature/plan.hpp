@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <sigrep/core/parallel.hpp>
 #include <sigrep/core/transpose.hpp>
 #include <sigrep/data/batch.hpp>
@@ -143,11 +144,13 @@ struct Plan {
  private:
   static constexpr Index task_cost = 20'000;  // a few microseconds: less is not worth a thread
 
-  /// A join costs as much as some tens of steps. So a piece has at least 256, unless lanes would
-  /// stay empty; and the groups are even in number, for two threads.
+  /// A join costs as much as some tens of steps, so a piece has at least 256, and the groups are
+  /// even in number for two threads. Less work than that is cut only to fill one group's lanes,
+  /// and only until the joins would cost as much as the walk.
   Index choose_piece_steps() const {
     const Index groups = std::clamp<Index>(steps / (512 * lane_count<T>)*2, 1, 32);
-    return std::max<Index>(ceil_div(steps, groups * lane_count<T>), 8);
+    const auto balanced = static_cast<Index>(2 * std::sqrt(std::min<Index>(steps, 4096)));
+    return std::max({ceil_div(steps, groups * lane_count<T>), balanced, Index{16}});
   }
 
   static void sort(std::vector<Segment<Source>>& segments) {

@@ -27,7 +27,7 @@ template <Real T, int Dim, int Depth>
 class SignatureStream {
   using Wide = Tensor<double, Dim, Depth>;
   static constexpr bool narrows = !std::same_as<T, double>;
-  static constexpr int partial_count = level_start(Dim, Depth);
+  static constexpr int partial_count = detail::horner_start(Dim, Depth);
 
  public:
   using Scalar = T;
@@ -99,7 +99,7 @@ class SignatureStream {
     if constexpr (Dim == 1) {
       detail::set_line_signature<Depth>(state_.data(), next[0] - origin_[0]);
     } else {
-      detail::append_step<Dim, Depth>(state_.data(), step.data(), partials_.data());
+      detail::append_step<Dim, Depth>(state_.data(), state_.data(), step.data(), partials_.data());
     }
     publish();
     if (may_overflow && !all_finite(value().data(), Wide::size)) {

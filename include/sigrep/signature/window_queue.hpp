@@ -88,8 +88,7 @@ class WindowQueue {
       set_identity<Dim, Depth>(back_.data());
       set_identity<Dim, Depth>(&front_(split_, 0));
       for (Index i = split_ - 1; i >= 0; --i) {
-        stepper_.integrate(trial_.data(), &points_(i, 0), 1);
-        join_signatures<Dim, Depth>(trial_.data(), &front_(i + 1, 0), &front_(i, 0));
+        stepper_.prepend(&front_(i, 0), &front_(i + 1, 0), &points_(i, 0));
       }
     }
   }
@@ -99,19 +98,30 @@ class WindowQueue {
     if constexpr (Dim == 1) {
       set_line_signature<Depth>(window_.data(), points_(end_, 0) - points_(first, 0));
     } else {
-      trial_ = back_;
-      stepper_.append(trial_.data(), &points_(end_ - 1, 0), 1);
-      window_ = trial_;
-      if (first < split_) prepend_signature<Dim, Depth>(&front_(first, 0), window_.data());
+      stepper_.append(trial_.data(), back_.data(), &points_(end_ - 1, 0));
+      if (first < split_) {
+        join_signatures<Dim, Depth>(&front_(first, 0), trial_.data(), window_.data());
+      } else {
+        window_ = trial_;
+      }
     }
-    convert(window_.data(), Wide::size, narrowed_.data());
-    if (!all_finite(narrowed_.data(), Wide::size)) {
+    Tensor<T, Dim, Depth>& result = narrowed();
+    if (!all_finite(result.data(), Wide::size)) {
       const Point<double, Dim> step = points_.row(end_) - points_.row(end_ - 1);
       fail_overflow("", pushed_, step.data(), Dim);
     }
     back_.coeffs().swap(trial_.coeffs());
-    value_.coeffs().swap(narrowed_.coeffs());
+    value_.coeffs().swap(result.coeffs());
     first_ = first;
+  }
+
+  Tensor<T, Dim, Depth>& narrowed() {
+    if constexpr (std::same_as<T, double>) {
+      return window_;
+    } else {
+      convert(window_.data(), Wide::size, narrowed_.data());
+      return narrowed_;
+    }
   }
 
   Path<double, Dim> points_;

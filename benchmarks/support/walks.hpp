@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cmath>
+#include <sigrep/core/random.hpp>
+#include <sigrep/data/batch.hpp>
+
+namespace sigrep::bench {
+
+/// Gaussian random walks of equal length, each of unit variance at its end.
+template <Real T, int Dim>
+class Walks {
+ public:
+  Walks(Index paths, Index points) : data_(paths * points, Dim), paths_(paths), points_(points) {
+    Random(1).fill_normal(data_, 1 / std::sqrt(static_cast<double>(points)));
+    for (Index row = 0; row < data_.rows(); ++row) {
+      if (row % points != 0) data_.row(row) += data_.row(row - 1);
+    }
+  }
+
+  BatchView<T, Dim> batch() const { return {data_.data(), paths_, points_}; }
+
+ private:
+  Path<T, Dim> data_;
+  Index paths_;
+  Index points_;
+};
+
+}  // namespace sigrep::bench
