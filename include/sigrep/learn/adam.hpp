@@ -10,13 +10,12 @@ namespace sigrep {
 /// The settings of one step of Adam.
 struct AdamOptions {
   double learning_rate = 1e-3;
-  double weight_decay = 0;  ///< Each step shrinks the weights by this times the learning rate.
-  double clip = 1;          ///< A gradient of larger norm is scaled down to it.
-  double beta1 = 0.9;       ///< The memory of the mean gradient.
-  double beta2 = 0.99;      ///< The memory of the mean squared gradient.
+  double clip = 1;      ///< A gradient of larger norm is scaled down to it.
+  double beta1 = 0.9;   ///< The memory of the mean gradient.
+  double beta2 = 0.99;  ///< The memory of the mean squared gradient.
 };
 
-/// Adam with decoupled weight decay and gradient clipping, over one flat vector of parameters.
+/// Adam with gradient clipping, over one flat vector of parameters.
 template <Real T>
 class Adam {
  public:
@@ -36,8 +35,8 @@ class Adam {
     mean_ = (mean_.array().abs() < T(1e-25)).select(T(0), mean_);
     square_ = T(options.beta2) * square_.array() +
               T((1 - options.beta2) * scale * scale) * gradient.array().square() + T(1e-25);
-    parameters = T(1 - options.learning_rate * options.weight_decay) * parameters.array() -
-                 T(rate) * mean_.array() / ((T(unbias) * square_.array()).sqrt() + T(1e-8));
+    parameters.array() -=
+        T(rate) * mean_.array() / ((T(unbias) * square_.array()).sqrt() + T(1e-8));
   }
 
   /// The number of steps taken.

@@ -86,6 +86,12 @@ class Dense {
     }
   }
 
+  /// Multiplies W by `factor`. That is weight decay, which should spare the bias.
+  template <Real T>
+  void shrink(T* parameters, T factor) const {
+    Eigen::ArrayX<T>::Map(in(parameters).data, inputs_ * stride()) *= factor;
+  }
+
   /// Computes `rows` rows of y.
   template <Real T>
   void forward(const T* parameters, Index rows, RowsAt<const T> x, RowsAt<T> y) const {

@@ -71,6 +71,12 @@ class Mlp {
     }
   }
 
+  /// Multiplies the weights, but not the biases, by `factor`.
+  template <Real T>
+  void shrink(T* parameters, T factor) const {
+    for (const Dense& layer : layers_) layer.shrink(parameters, factor);
+  }
+
   /// A tape with room for `rows` calls.
   template <Real T>
   MlpTape<T> make_tape(Index rows = 0) const {

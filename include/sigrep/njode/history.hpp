@@ -21,7 +21,7 @@ struct Probe {
   Index channel = 0;
   double anchor = 0;
   double unit = 0;
-  std::array<T, 5> basis{1, 0, 0, 0, 0};
+  std::array<T, 6> basis{1, 0, 0, 0, 0, 0};
   T log_age = 0;          // the time since the channel was seen, over its usual gap
   bool anchored = false;  // the anchor is the last observation
   bool certain = false;   // the channel was observed at this very time
@@ -32,7 +32,7 @@ struct Probe {
 /// How many entries of a Probe's basis a model uses.
 constexpr Index gate_count(NjodeInputs inputs) {
   if (inputs == NjodeInputs::equation) return 1;
-  return inputs == NjodeInputs::last_value ? 2 : 5;
+  return inputs == NjodeInputs::last_value ? 3 : 6;
 }
 
 /// What has been observed since the start of a window, and the networks' inputs that follow from
@@ -99,8 +99,13 @@ class History {
     result.anchored = true;
     result.anchor = last_.value[channel];
     result.unit = scales.step[channel];
-    result.basis = {1, T(level(channel, result.anchor, scales)), T(pull(channel, previous, scales)),
-                    T(pull(channel, mean, scales)), T(pull(channel, recent, scales))};
+    const double usual_lead = std::sqrt(scales.gap[channel] * calibration.span);
+    result.basis = {1,
+                    T(std::min(age, calibration.horizon) / usual_lead),
+                    T(level(channel, result.anchor, scales)),
+                    T(pull(channel, previous, scales)),
+                    T(pull(channel, mean, scales)),
+                    T(pull(channel, recent, scales))};
     return result;
   }
 

@@ -88,6 +88,15 @@ class Networks {
 
   const ContextNetwork& network(bool is_jump) const { return is_jump ? jump : drift; }
 
+  /// Weight decay.
+  void shrink(T factor) {
+    for (const ContextNetwork* network : {&drift, &jump}) {
+      network->context.shrink(weights[0], factor);
+      network->mlp.shrink(weights[0], factor);
+    }
+    readout.shrink(weights[0], factor);
+  }
+
   /// Standardises a row that History wrote, and bends it softly into (-4, 4).
   void standardise(T* context) const {
     auto x = Eigen::ArrayX<T>::Map(context, context_size);

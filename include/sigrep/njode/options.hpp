@@ -32,7 +32,7 @@ struct FitOptions {
   Index epochs = 0;             ///< Passes over the data; 0 chooses by its size.
   Index batch = 0;              ///< Series or windows per update; 0 chooses by their length.
   double learning_rate = 5e-3;  ///< The peak of the one-cycle schedule.
-  double weight_decay = 0.05;   ///< As in AdamW.
+  double weight_decay = 0.5;    ///< As in AdamW; biases are spared.
   double clip = 1;              ///< The largest norm of a gradient.
   Index patience = 0;           ///< Epochs without progress before a stop; 0 chooses 20 or more.
   double validation_share = 0;  ///< What `fit` holds out; 0 chooses a tenth, or a fifth of little.

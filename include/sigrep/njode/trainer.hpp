@@ -171,9 +171,9 @@ class Trainer {
     const double progress =
         (static_cast<double>(step) + 0.5) / static_cast<double>(options_.epochs * batches());
     auto weights = work_.weights.array(0).matrix();
-    adam_.step(
-        weights, gradient,
-        {options_.learning_rate * one_cycle(progress), options_.weight_decay, options_.clip});
+    const double rate = options_.learning_rate * one_cycle(progress);
+    work_.shrink(T(std::exp(-rate * options_.weight_decay)));
+    adam_.step(weights, gradient, {.learning_rate = rate, .clip = options_.clip});
     average_ += (weights - average_) * T(5 / (static_cast<double>(step) + 5));
     return last;
   }
