@@ -5,6 +5,7 @@ project(sigrep VERSION 0.1.0 LANGUAGES CXX
 # Inside another project only the library exists, whatever that project's BUILD_TESTING says.
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests, the examples and the benchmarks" ON)
+  option(SIGREP_BENCHMARKS "With BUILD_TESTING, build the benchmarks too" ON)
   set(sigrep_programs ${BUILD_TESTING})
 endif()
 
@@ -33,6 +34,8 @@ if(sigrep_programs)
   include(cmake/programs.cmake)
   enable_testing()
   add_subdirectory(examples)
-  add_subdirectory(benchmarks)
   add_subdirectory(tests)
+  if(SIGREP_BENCHMARKS)
+    add_subdirectory(benchmarks)
+  endif()
 endif()

@@ -21,10 +21,14 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
 } >&2 </dev/null
 
-# Builds the named targets, with all output on standard error.
-build() (
+install_build_packages() {
   install_packages g++ cmake ninja-build libeigen3-dev catch2 libbenchmark-dev libcli11-dev \
     nlohmann-json3-dev libfast-float-dev libhowardhinnant-date-dev
+}
+
+# Builds the named targets, with all output on standard error.
+build() (
+  install_build_packages
   cd "$root"
   [[ -f $build_dir/build.ninja ]] || cmake --preset default
   cmake --build --preset default --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}" --target "$@"

@@ -6,3 +6,9 @@ target_link_libraries(example_support PUBLIC sigrep_program sigrep::io CLI11::CL
 target_compile_options(example_support PRIVATE -O1)
 
 sigrep_add_programs("" example_support)
+
+# The manual's listings are compiled, so that they cannot go stale.
+file(GLOB listing_sources CONFIGURE_DEPENDS listings/*.cpp)
+add_library(listings OBJECT ${listing_sources})
+target_link_libraries(listings PRIVATE sigrep_program sigrep::io)
+target_compile_options(listings PRIVATE -O0)

@@ -2,7 +2,9 @@ add_library(test_flags INTERFACE)
 target_include_directories(test_flags INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_flags INTERFACE sigrep_program sigrep::io Catch2::Catch2)
 # Eigen's assertions stay on, and -O1 compiles fastest for the speed that the tests need.
-target_compile_options(test_flags INTERFACE -O1 -UNDEBUG)
+target_compile_options(test_flags INTERFACE -O1 -UNDEBUG
+  # clang 22 objects to the __COUNTER__ in Catch2's macros.
+  $<$<CXX_COMPILER_ID:Clang>:-Wno-unknown-warning-option -Wno-c2y-extensions>)
 target_compile_definitions(test_flags INTERFACE
   EIGEN_RUNTIME_NO_MALLOC SIGREP_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 
@@ -12,18 +14,44 @@ add_library(test_support OBJECT support/allocations.cpp)
 target_link_libraries(test_support PUBLIC test_flags)
 target_precompile_headers(test_support PRIVATE support/test.hpp)
 
-# One program for each folder, which mirrors a folder of the library.
 add_custom_target(tests)
+add_custom_target(library_tests)
+add_dependencies(tests library_tests listings)
+
+# Makes test_FOLDER from the sources in FOLDER.
+function(sigrep_add_test_program folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(test_${folder} ${sources})
+  target_link_libraries(test_${folder} PRIVATE test_main test_support)
+  add_dependencies(library_tests test_${folder})
+endfunction()
+
 foreach(folder core algebra data learn process signature reservoir njode io examples)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(sources)
-    add_executable(test_${folder} ${sources})
-    target_link_libraries(test_${folder} PRIVATE test_main test_support)
+    sigrep_add_test_program(${folder})
     target_precompile_headers(test_${folder} REUSE_FROM test_support)
-    add_dependencies(tests test_${folder})
     add_test(NAME ${folder} COMMAND test_${folder})
   endif()
 endforeach()
+
+sigrep_add_test_program(fast_math)
+set_source_files_properties(fast_math/bad_input_test.cpp PROPERTIES COMPILE_OPTIONS "-O2;-ffast-math")
+add_test(NAME fast_math COMMAND test_fast_math)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_CXX_FOUND)
+  sigrep_add_test_program(mpi)
+  target_link_libraries(test_mpi PRIVATE MPI::MPI_CXX)
+  add_test(NAME mpi COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:test_mpi>)
+  # Open MPI otherwise refuses to run in a container, as root or on one core.
+  set_tests_properties(mpi PROPERTIES TIMEOUT 300 ENVIRONMENT
+    "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1")
+else()
+  add_test(NAME mpi COMMAND ${CMAKE_COMMAND} -E echo "MPI is not installed")
+  set_tests_properties(mpi PROPERTIES SKIP_REGULAR_EXPRESSION "not installed")
+endif()
 
 # examples/NAME.sh tests the example NAME as a user runs it; its argument is the program.
 file(GLOB scripts CONFIGURE_DEPENDS examples/*.sh)
@@ -32,3 +60,7 @@ foreach(script IN LISTS scripts)
   add_dependencies(tests ${name})
   add_test(NAME example_${name} COMMAND bash ${script} $<TARGET_FILE:${name}>)
 endforeach()
+
+add_test(NAME include_order COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/include_order.sh)
+add_test(NAME misuse COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/misuse.sh ${CMAKE_CXX_COMPILER}
+  -I${PROJECT_SOURCE_DIR}/include -isystem $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)

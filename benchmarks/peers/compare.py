@@ -127,8 +127,9 @@ class Problem:
                 )
 
 
-def seconds(action: Action, budget: float) -> float:
+def seconds(action: Action, budget: float, pause: float) -> float:
     """The best time of as many calls as fit in the budget, and of one at least."""
+    time.sleep(pause)
     best, deadline = float("inf"), time.perf_counter() + budget
     while True:
         start = time.perf_counter()
@@ -158,17 +159,19 @@ def compare(problem: Problem, operation: str, budget: float) -> Iterator[tuple[f
     contenders: list[tuple[float, Setting]] = []
     for threads in THREADS:
         torch.set_num_threads(threads)
+        # Idle threads spin for a while, and would take the second core from the next library.
+        pause = 0.03 if threads > 1 else 0
         for setting in [*settings, *problem.pysiglib_settings(operation, threads)]:
             require_agreement(setting, expected)
-            contenders.append((seconds(setting.action, budget / 4) / setting.share, setting))
+            contenders.append((seconds(setting.action, budget / 4, pause) / setting.share, setting))
         settings = []
         # The fastest settings race sigrep in turns. One that uses fewer threads may enter too.
         contenders = sorted(contenders, key=lambda entry: entry[0])[:2]
         ours = float("inf")
         for _ in range(3):
-            ours = min(ours, seconds(problem.ours(operation, threads), budget))
+            ours = min(ours, seconds(problem.ours(operation, threads), budget, pause))
             contenders = [
-                (min(best, seconds(s.action, budget) / s.share), s) for best, s in contenders
+                (min(best, seconds(s.action, budget, pause) / s.share), s) for best, s in contenders
             ]
         theirs, fastest = min(contenders, key=lambda entry: entry[0])
         yield ours, theirs, fastest.name

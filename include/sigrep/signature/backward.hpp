@@ -70,7 +70,7 @@ Path<T, Batch::dim> differentiate(const Batch& batch, const T* signatures, const
     finite = differentiate_on_lanes<T, dim, Depth>(Plan<T, T>(batch), signatures, cotangents,
                                                    gradients.data(), execution.threads);
   }
-  for (Index path = 0; !finite; ++path) {
+  for (Index path = 0; !finite && path < batch.size(); ++path) {
     if (!all_finite(gradients.data() + offsets[path] * dim, batch[path].size())) explain(path);
   }
   return gradients;

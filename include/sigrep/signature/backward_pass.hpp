@@ -30,8 +30,7 @@ struct BackwardPass {
     const V* const x = forward.steps + letter;
     V* const h_gradient = partial_gradients + parent.partials;
     V* const x_gradient = step_gradients + letter;
-    V* const from_children =
-        partial_gradients + std::integral_constant<Index, Layout::partials_at(Level + 1)>{};
+    V* const from_children = partial_gradients + Layout::template partials_of<Level + 1>;
     V g[Count];
 #pragma GCC unroll 4
     for (int i = 0; i < Count; ++i) g[i] = words[i];

@@ -24,7 +24,7 @@ struct ForwardPass {
     V* const words = state + parent.word * Dim + 1 + letter;
     const V* const in = partials + parent.partials;
     const V* const x = steps + letter;
-    V* const out = partials + std::integral_constant<Index, Layout::partials_at(Level + 1)>{};
+    V* const out = partials + Layout::template partials_of<Level + 1>;
     V s[Count];
 #pragma GCC unroll 4
     for (int i = 0; i < Count; ++i) s[i] = words[i];

@@ -47,7 +47,7 @@ struct BlockLayout {
   }
 
   /// A node's partials are stored step by step, `Depth - level` to a step.
-  static constexpr Index partials_at(int level, int sibling = 0) {
+  static constexpr Index partials_at(int level, int sibling) {
     Index per_step = (Depth - level) * sibling;
     for (int above = 0; above < level; ++above) {
       per_step += (Depth - above) * (above == 0 ? 1 : siblings);
@@ -55,8 +55,10 @@ struct BlockLayout {
     return per_step * steps;
   }
 
-  static constexpr Index top_partials = partials_at(Depth - 1);
-  static constexpr Index partial_count = partials_at(Depth);
+  template <int Level>
+  static constexpr Index partials_of = partials_at(Level, 0);
+  static constexpr Index top_partials = partials_at(Depth - 1, 0);
+  static constexpr Index partial_count = partials_at(Depth, 0);
 
   /// The empty word has h_m = 1 at every step.
   template <Real T>
@@ -101,7 +103,7 @@ void walk_below(Pass& pass, Node node, Letters children, Letters alphabet) {
   using Layout = BlockLayout<Dim, Depth>;
   if constexpr (Level < Depth - 2) {
     for_letter_tiles<1, Layout::siblings>(children, [&](auto count, int i) {
-      constexpr Index start = Layout::partials_at(Level + 1);
+      constexpr Index start = Layout::template partials_of<Level + 1>;
       constexpr Index stride = Layout::partials_at(Level + 1, 1) - start;
       pass.template enter<Level, count>(node, i);
       for (int sibling = 0; sibling < count; ++sibling) {

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+#include <sigrep/core/fields.hpp>
+#include <sigrep/learn/ridge.hpp>
+#include <sigrep/mpi/world.hpp>
+#include <sigrep/njode/trainer.hpp>
+
+namespace sigrep::mpi {
+namespace detail {
+
+/// A hash of every number in the fields of `object`.
+template <HasFields Object>
+std::uint64_t fingerprint(const Object& object) {
+  std::uint64_t hash = 0;
+  const auto add = [&](auto value) {
+    hash = Random(hash, std::bit_cast<std::uint64_t>(static_cast<double>(value))).bits();
+  };
+  for_each_field(object, [&](const std::string& /*name*/, const auto& field) {
+    if constexpr (requires { field.reshaped(); }) {
+      for (const auto value : field.reshaped()) add(value);
+    } else {
+      add(field);
+    }
+  });
+  return hash;
+}
+
+}  // namespace detail
+
+/// `sigrep::fit` over several processes, through the same training loop. Each passes the same
+/// model, data and options, differentiates its shard of every batch, and ends with the same model.
+template <Real T, NjodeShape Shape, class Encoder,
+          std::invocable<const FitStatus&> Callback = void(*)(const FitStatus&)>
+FitReport fit(
+    World& world, PdNjOde<T, Shape, Encoder>& model, SeriesSpan data,
+    const FitOptions& options = {}, Callback&& callback = [](const FitStatus&) {}) {
+  std::optional<Trainer<T>> trainer;
+  world.together([&] { trainer.emplace(model, data, options); });
+  world.require_same(detail::fingerprint(trainer.value()), "the model, the data or the options");
+  return trainer.value().run(callback, world);
+}
+
+/// The samples of all processes' accumulators, in every process; pass it to `fit_ridge`.
+/// Each process adds its own shard, which may be empty. They merge along a binary tree.
+template <Real T>
+RidgeAccumulator<T> pooled(World& world, RidgeAccumulator<T> samples) {
+  world.require_same(static_cast<std::uint64_t>(samples.features() << 32 | samples.outputs()),
+                     "the numbers of features and outputs");
+  const auto type = std::same_as<T, float> ? MPI_FLOAT : MPI_DOUBLE;
+  std::vector<T> packed;
+  for (int gap = 1; gap < world.size(); gap *= 2) {
+    const int place = world.rank() % (2 * gap);
+    const bool receives = place == 0 && world.rank() + gap < world.size();
+    int count = 0;
+    world.together([&] {
+      if (place == gap) count = World::checked_count((packed = samples.packed()).size());
+    });
+    if (place == gap) {
+      MPI_Send(packed.data(), count, type, world.rank() - gap, 0, world.comm());
+    } else if (receives) {
+      MPI_Status status;
+      MPI_Probe(world.rank() + gap, 0, world.comm(), &status);
+      MPI_Get_count(&status, type, &count);
+      packed.resize(static_cast<std::size_t>(count));
+      MPI_Recv(packed.data(), count, type, status.MPI_SOURCE, 0, world.comm(), MPI_STATUS_IGNORE);
+    }
+    world.together([&] {
+      if (receives) samples.merge_packed(packed);
+    });
+  }
+  if (world.rank() == 0) packed = samples.packed();
+  world.broadcast(packed, type, 0);
+  RidgeAccumulator<T> all(samples.features(), samples.outputs());
+  all.merge_packed(packed);
+  return all;
+}
+
+}  // namespace sigrep::mpi

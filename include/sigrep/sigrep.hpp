@@ -1,0 +1,12 @@
+#pragma once
+
+// The whole library but for the opt-in <sigrep/io.hpp> and <sigrep/mpi.hpp>.
+
+#include <sigrep/algebra.hpp>
+#include <sigrep/core.hpp>
+#include <sigrep/data.hpp>
+#include <sigrep/learn.hpp>
+#include <sigrep/njode.hpp>
+#include <sigrep/process.hpp>
+#include <sigrep/reservoir.hpp>
+#include <sigrep/signature.hpp>
