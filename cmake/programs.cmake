@@ -15,7 +15,8 @@ target_compile_options(sigrep_program INTERFACE
   ${sigrep_arch_flags} -ffp-contract=fast -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror
   # With AVX-512, g++ 12 reports uninitialised values inside Eigen's intrinsics.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized>
-  $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-sign-conversion>)
+  # clang counts signs as conversions, and from version 22 objects to Catch2's __COUNTER__.
+  $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-sign-conversion -Wno-unknown-warning-option -Wno-c2y-extensions>)
 
 # Makes a program of each NAME.cpp in this folder, and of each subfolder NAME that has a main.cpp.
 function(sigrep_add_programs prefix)

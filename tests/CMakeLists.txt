@@ -2,9 +2,7 @@ add_library(test_flags INTERFACE)
 target_include_directories(test_flags INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_flags INTERFACE sigrep_program sigrep::io Catch2::Catch2)
 # Eigen's assertions stay on, and -O1 compiles fastest for the speed that the tests need.
-target_compile_options(test_flags INTERFACE -O1 -UNDEBUG
-  # clang 22 objects to the __COUNTER__ in Catch2's macros.
-  $<$<CXX_COMPILER_ID:Clang>:-Wno-unknown-warning-option -Wno-c2y-extensions>)
+target_compile_options(test_flags INTERFACE -O1 -UNDEBUG)
 target_compile_definitions(test_flags INTERFACE
   EIGEN_RUNTIME_NO_MALLOC SIGREP_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <optional>
+#include <memory>
 #include <sigrep/core/fields.hpp>
 #include <sigrep/learn/ridge.hpp>
 #include <sigrep/mpi/world.hpp>
@@ -37,10 +37,10 @@ template <Real T, NjodeShape Shape, class Encoder,
 FitReport fit(
     World& world, PdNjOde<T, Shape, Encoder>& model, SeriesSpan data,
     const FitOptions& options = {}, Callback&& callback = [](const FitStatus&) {}) {
-  std::optional<Trainer<T>> trainer;
-  world.together([&] { trainer.emplace(model, data, options); });
-  world.require_same(detail::fingerprint(trainer.value()), "the model, the data or the options");
-  return trainer.value().run(callback, world);
+  std::unique_ptr<Trainer<T>> trainer;
+  world.together([&] { trainer = std::make_unique<Trainer<T>>(model, data, options); });
+  world.require_same(detail::fingerprint(*trainer), "the model, the data or the options");
+  return trainer->run(callback, world);
 }
 
 /// The samples of all processes' accumulators, in every process; pass it to `fit_ridge`.
