@@ -120,6 +120,7 @@ TEST_CASE("times of day, months and plain numbers") {
   CHECK(times_of({"20240131", "20240132"}) == std::vector<double>{20240131, 20240132});
   CHECK(times_of({"0", "1706745600000"}) == std::vector<double>{0, 1706745600000});
   CHECK(times_of({"1706745600000"}, {.clock = io::Clock::plain})[0] == 1706745600000);
+  CHECK(times_of({"1706745600", "9e12"}, {.clock = io::Clock::calendar})[0] == 1706745600);
   check_error([] { times_of({"2024-02-01"}, {.clock = io::Clock::plain}); }, "expected a number");
   check_error([] { times_of({"45323"}, {.clock = io::Clock::calendar}); }, "expected a date");
 }

@@ -27,7 +27,7 @@ class TimeColumn {
     }
     if (!dates_) {
       numbers_ = number_columns(csv, {column}, format.decimal)[0];
-      if (format.clock != Clock::plain) settle_epoch_unit(csv);
+      if (format.clock != Clock::plain) settle_epoch(csv);
       return;
     }
     const Clock found = dates_->format().empty() ? Clock::plain : Clock::calendar;
@@ -44,8 +44,9 @@ class TimeColumn {
   /// The time in `row`. Throws if there is none.
   double operator()(const Csv::Row& row) {
     if (!dates_) {
-      if (const auto value = numbers_(row)) return *value / per_second_;
-      row.reject(column_, "the time is missing");
+      const auto value = numbers_(row);
+      if (!value) row.reject(column_, "the time is missing");
+      return epoch_ ? *value / epoch_unit(*value) : *value;
     }
     const auto stamp = detail::split_timestamp(row[column_]);
     const auto day = stamp ? (*dates_)(stamp->date) : std::nullopt;
@@ -102,7 +103,12 @@ class TimeColumn {
   }
 
   // From 1973 to 2286, epoch seconds have 9 or 10 digits, and each finer unit has 3 more.
-  void settle_epoch_unit(const Csv& csv) {
+  static double epoch_unit(double value) {
+    return value < 1e11 ? 1 : value < 1e14 ? 1e3 : value < 1e17 ? 1e6 : 1e9;
+  }
+
+  // Numbers are epoch times if all lie in those years in one unit, or if the clock is known.
+  void settle_epoch(const Csv& csv) {
     auto first = csv.rows();
     first.next();
     double least = (*this)(first);
@@ -113,21 +119,20 @@ class TimeColumn {
       least = std::min(least, value);
       most = std::max(most, value);
     }
-    double unit = 1;
-    while (most >= 1e11 * unit && unit < 1e9) unit *= 1000;
+    const double unit = epoch_unit(most);
     if (clock_ == Clock::plain && (least < 1e8 * unit || most >= 1e10 * unit)) return;
     if (std::max(most, -least) < 1e7) {
       first.reject(column_, "expected a date or an epoch time, as in the other data, got " +
                                 detail::shown(first[column_]));
     }
     clock_ = Clock::calendar;
-    per_second_ = unit;
+    epoch_ = true;
   }
 
   std::size_t column_;
   Clock clock_;
   NumberColumn numbers_;
-  double per_second_ = 1;
+  bool epoch_ = false;
   std::optional<detail::DateParser> dates_;
   bool local_times_ = false;
   bool offsets_ = false;
