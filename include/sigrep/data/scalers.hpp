@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <sigrep/core/storage.hpp>
 #include <sigrep/data/splits.hpp>
@@ -41,7 +40,7 @@ struct ChannelScales {
   Vector<Index> count;    ///< The number of readings.
   Vector<double> centre;  ///< Their mean.
   Vector<double> spread;  ///< Their standard deviation.
-  Vector<double> step;    ///< The root mean square change from one reading to the next.
+  Vector<double> step;    ///< The root mean square change over one usual gap.
   Vector<double> gap;     ///< The median time from one reading to the next.
   Vector<Index> wanders;  ///< 1 if a feed's level drifts, so that old levels say nothing of new.
 
@@ -86,7 +85,7 @@ struct ChannelSample {
   }
 };
 
-/// Whether the means of each series' eighths explain over a fifth of its variance. That share is
+/// Whether the means of each series' eighths explain over a tenth of its variance. That share is
 /// near 0 for a stationary process, and about 0.8 for a random walk.
 inline bool level_wanders(const Eigen::ArrayXd& values, std::vector<Index> starts) {
   constexpr Index blocks = 8;
@@ -103,7 +102,7 @@ inline bool level_wanders(const Eigen::ArrayXd& values, std::vector<Index> start
       between += block.sum() * block.mean();
     }
   }
-  return between > total / 5;
+  return between > total / 10;
 }
 }  // namespace detail
 
@@ -134,8 +133,11 @@ inline ChannelScales fit_channel_scales(SeriesSpan data, Index channels) {
     scales.count[channel] = values.size();
     scales.centre[channel] = median + offset;
     scales.spread[channel] = spread;
+    scales.gap[channel] = quantile(sample.gaps, 0.5);
+    for (std::size_t at = 0; at < sample.changes.size(); ++at) {
+      sample.changes[at] /= std::sqrt(std::max(sample.gaps[at] / scales.gap[channel], 1.0));
+    }
     scales.step[channel] = sample.changes.empty() ? spread : robust_rms(sample.changes);
-    scales.gap[channel] = quantile(std::move(sample.gaps), 0.5);
     scales.wanders[channel] =
         Index{feed && spread > 0 && detail::level_wanders(values / spread, sample.starts)};
   }

@@ -37,11 +37,17 @@ namespace detail {
 template <bool TransposeA, Real T>
 [[gnu::noinline]] void add_product(Index rows, Index cols, Index depth, RowsAt<const T> a,
                                    RowsAt<const T> b, RowsAt<const T> start, RowsAt<T> out) {
-  multiply_add<T>(
-      rows, ceil_div(cols, lane_count<T>), depth,
-      {a.data, TransposeA ? 1 : a.stride, TransposeA ? a.stride : 1}, {b.data, b.stride},
-      [=](Index row, Index col) { return load_lanes(start[row] + col); },
-      [=](Index row, Index col, Lanes<T> sum) { store_lanes(out[row] + col, sum); });
+  const auto multiply = [&](auto height) {
+    multiply_add<T>(
+        height, ceil_div(cols, lane_count<T>), depth,
+        {a.data, TransposeA ? 1 : a.stride, TransposeA ? a.stride : 1}, {b.data, b.stride},
+        [=](Index row, Index col) { return load_lanes(start[row] + col); },
+        [=](Index row, Index col, Lanes<T> sum) { store_lanes(out[row] + col, sum); });
+  };
+  if constexpr (!TransposeA) {
+    if (rows == 1) return multiply(fixed_size<1>);  // an online filter's wider tile
+  }
+  multiply(rows);
 }
 
 /// out <- (a b) * out, elementwise.

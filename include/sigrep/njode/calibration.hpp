@@ -12,6 +12,7 @@ namespace sigrep {
 struct Calibration {
   ChannelScales channels;
   Vector<Index> follows_last;  ///< 1 where the mean forecast is simply the last observation.
+  bool feed = false;           ///< Whether the data was a few or long series, as `is_feed` says.
   Index window = 0;            ///< The most rows that the model reads before it re-anchors.
   double horizon = 0;          ///< The longest training window; 0 until the model is fitted.
   double span = 0;             ///< The median training window.
@@ -43,6 +44,7 @@ struct Calibration {
   static void visit_fields(auto& self, auto&& visit) {
     visit("channels", self.channels);
     visit("follows_last", self.follows_last);
+    visit("feed", self.feed);
     visit("window", self.window);
     visit("horizon", self.horizon);
     visit("span", self.span);
@@ -71,6 +73,7 @@ inline Calibration fit_calibration(SeriesSpan train, std::span<const Window> win
   }
   require(!spans.empty() && result.channels.count.sum() > 0,
           "train: nothing to learn from; a series needs observations at two times or more");
+  result.feed = is_feed(train);
   result.window = rows;
   result.horizon = quantile(spans, 1);
   result.span = quantile(spans, 0.5);

@@ -122,7 +122,8 @@ class Filter {
     detail::require_next_time(time, rows_ > 0, known.time(), rows_);
     detail::require_readings(readings, forecast_.mean.size(), rows_);
     stagger_.advance(time, calibration_->window, calibration_->window_span(), [&](Index reader) {
-      readers_[static_cast<std::size_t>(reader)].history.start(time, known.last());
+      readers_[static_cast<std::size_t>(reader)].history.start(time, known.last(),
+                                                               calibration_->channels);
     });
     for (std::size_t reader = 0; reader < 2; ++reader) {
       if (!stagger_.active(static_cast<Index>(reader))) continue;

@@ -1,42 +1,16 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <sigrep/njode/calibration.hpp>
 #include <sigrep/njode/encoder.hpp>
+#include <sigrep/njode/probe.hpp>
 
 namespace sigrep::detail {
 
-/// A difference in units of `scale`, cut off at +-`limit`. It is 0 for a channel without a scale.
-inline double in_units(double difference, double scale, double limit) {
-  return scale > 0 ? std::clamp(difference / scale, -limit, limit) : 0;
-}
-
-/// The forecast of one channel at one time is anchor + unit * (sum of gate * basis), where the
-/// gates come from g. Its standard deviation is unit * exp(a + (1/2 + b) log_age), with a and b
-/// from g. So g = 0 forecasts a random walk.
-template <Real T>
-struct Probe {
-  Index channel = 0;
-  double anchor = 0;
-  double unit = 0;
-  std::array<T, 6> basis{1, 0, 0, 0, 0, 0};
-  T log_age = 0;          // the time since the channel was seen, over its usual gap
-  bool anchored = false;  // the anchor is the last observation
-  bool certain = false;   // the channel was observed at this very time
-  T mean = 0;             // the results, in `unit`
-  T deviation = 0;
-};
-
-/// How many entries of a Probe's basis a model uses.
-constexpr Index gate_count(NjodeInputs inputs) {
-  if (inputs == NjodeInputs::equation) return 1;
-  return inputs == NjodeInputs::last_value ? 3 : 6;
-}
-
 /// What has been observed since the start of a window, and the networks' inputs that follow from
 /// it. It works in double and in the user's units, and narrows only scaled differences.
+/// The networks see each channel with its wild jumps taken out, so one bad value cannot upset them.
 class History {
  public:
   History(Index dim, NjodeInputs inputs)
@@ -52,14 +26,13 @@ class History {
   }
 
   /// Begins a window at `time`; `carried` may have fewer channels, or be this history's own.
-  void start(double time, const LastReadings& carried) {
+  void start(double time, const LastReadings& carried, const ChannelScales& scales) {
     for (Index channel = 0; channel < summaries_.rows(); ++channel) {
       const bool known = channel < carried.known.size() && carried.known[channel] != 0;
       last_.known[channel] = Index{known};
       last_.time[channel] = known ? carried.time[channel] : 0;
       last_.value[channel] = known ? carried.value[channel] : 0;
-      summaries_.row(channel).setConstant(last_.value[channel]);
-      summaries_(channel, count) = 0;
+      begin_channel(channel, last_.value[channel], scales);
     }
     start_ = time_ = time;
   }
@@ -70,17 +43,7 @@ class History {
                AnyEncoder<T>& encoder, T* inputs) {
     const double gap = time - time_;
     time_ = time;
-    for (const auto& [channel, value] : readings) {
-      auto summary = summaries_.row(channel);
-      if (summary[count] == 0) {
-        summary.setConstant(value);
-        summary[count] = 1;
-      } else {
-        summary[previous] = last_.value[channel];
-        summary[mean] += (value - summary[mean]) / ++summary[count];
-        summary[recent] += (value - summary[recent]) * std::max(1 / summary[count], recent_rate);
-      }
-    }
+    for (const Reading& reading : readings) summarise(reading, calibration.channels);
     last_.update(time, readings);
     write_inputs(gap, calibration, inputs);
     encoder.encode(time == start_, point_.data(), inputs + input_count(summaries_.rows(), inputs_));
@@ -93,16 +56,17 @@ class History {
     Probe<T> result{channel, scales.centre[channel], scales.spread[channel]};
     if (last_.known[channel] == 0) return result;
     const double age = std::max(time - last_.time[channel], calibration.shortest_lead);
-    result.certain = age == 0;
-    if (age > 0) result.log_age = T(std::log(std::clamp(age / scales.gap[channel], 1e-4, 1e8)));
+    result.age = age / scales.gap[channel];
+    if (age > 0) result.log_age = T(std::log(std::clamp(result.age, 1e-4, 1e8)));
     if (inputs_ == NjodeInputs::equation) return result;
     result.anchored = true;
     result.anchor = last_.value[channel];
     result.unit = scales.step[channel];
-    const double usual_lead = std::sqrt(scales.gap[channel] * calibration.span);
+    result.doubt = age > 0 ? summaries_(channel, doubt) : 0;
+    const double usual_lead = std::sqrt(scales.gap[channel]) * std::sqrt(calibration.span);
     result.basis = {1,
                     T(std::min(age, calibration.horizon) / usual_lead),
-                    T(level(channel, result.anchor, scales)),
+                    T(level(channel, latest, calibration)),
                     T(pull(channel, previous, scales)),
                     T(pull(channel, mean, scales)),
                     T(pull(channel, recent, scales))};
@@ -125,18 +89,59 @@ class History {
   }
 
  private:
-  enum Summary : Index { count, first, previous, mean, recent, summary_count };
+  enum Summary : Index { count, doubt, first, previous, latest, mean, recent, summary_count };
   using Summaries = RowMatrix<double, summary_count>;
   static constexpr double recent_rate = 0.3;
 
-  static double level(Index channel, double value, const ChannelScales& scales) {
+  void begin_channel(Index channel, double value, const ChannelScales& scales) {
+    const bool wild = is_wild(value - scales.centre[channel], scales.spread[channel]);
+    summaries_.row(channel).setConstant(wild ? scales.centre[channel] : value);
+    summaries_(channel, count) = summaries_(channel, doubt) = 0;
+  }
+
+  void summarise(const Reading& reading, const ChannelScales& scales) {
+    const auto [channel, value] = reading;
+    auto summary = summaries_.row(channel);
+    if (summary[count] == 0) {
+      begin_channel(channel, value, scales);
+      summary[count] = 1;
+      return;
+    }
+    const double move = value - last_.value[channel];
+    const double gaps = (time_ - last_.time[channel]) / scales.gap[channel];
+    summary[previous] = summary[latest];
+    summary[doubt] = 0;
+    if (!is_wild(move, scales.step[channel], gaps)) {
+      summary[latest] += move;
+    } else if (!is_wild(value - summary[latest], scales.step[channel], gaps)) {
+      summary[latest] = value;  // back from a spike
+    } else {
+      summary[doubt] = std::abs(move);
+    }
+    const double rate = 1 / ++summary[count];
+    summary[mean] += (summary[latest] - summary[mean]) * rate;
+    summary[recent] += (summary[latest] - summary[recent]) * std::max(rate, recent_rate);
+  }
+
+  /// A summary's distance from the training data's centre, in standard deviations. If a feed has
+  /// moved away from there, the centre moves to the mean of this window.
+  double level(Index channel, Summary summary, const Calibration& calibration) const {
+    const ChannelScales& scales = calibration.channels;
     if (scales.wanders[channel] != 0) return 0;
-    return in_units(value - scales.centre[channel], scales.spread[channel], 6);
+    double centre = scales.centre[channel];
+    if (calibration.feed) {
+      const double away = summaries_(channel, mean) - centre;
+      const double by_chance = 0.25 + 3 / std::sqrt(std::max(summaries_(channel, count), 1.0));
+      centre +=
+          away * std::max(in_units(std::abs(away), by_chance * scales.spread[channel], 2) - 1, 0.0);
+    }
+    return in_units(summaries_(channel, summary) - centre, scales.spread[channel], 6);
   }
 
   /// From the last value to a summary, in steps.
   double pull(Index channel, Summary summary, const ChannelScales& scales) const {
-    return in_units(summaries_(channel, summary) - last_.value[channel], scales.step[channel], 20);
+    return in_units(summaries_(channel, summary) - summaries_(channel, latest),
+                    scales.step[channel], 20);
   }
 
   template <Real T>
@@ -154,14 +159,14 @@ class History {
     }
     for (Index channel = 0; channel < dim; ++channel, inputs += per_channel) {
       if (last_.known[channel] == 0 || scales.count[channel] == 0) continue;
-      const double value = last_.value[channel];
       const double usual_gap = scales.gap[channel];
       const double travel = std::min(
           scales.spread[channel], scales.step[channel] * std::sqrt(calibration.span / usual_gap));
-      point_[1 + channel] = in_units(value - summaries_(channel, first), travel, 10);
-      inputs[0] = T(level(channel, summaries_(channel, first), scales));
+      point_[1 + channel] =
+          in_units(summaries_(channel, latest) - summaries_(channel, first), travel, 10);
+      inputs[0] = T(level(channel, first, calibration));
       if (inputs_ == NjodeInputs::equation) continue;
-      inputs[1] = T(level(channel, value, scales));
+      inputs[1] = T(level(channel, latest, calibration));
       inputs[2] = last_.time[channel] == time_ ? 1 : 0;
       inputs[3] = T(2 * usual_gap / (2 * usual_gap + (time_ - last_.time[channel])));
       inputs[4] = T(4 / (2 + summaries_(channel, count)));

@@ -12,8 +12,8 @@ template <Real T>
 struct Target {
   double value = 0;  // in the user's units
   double last = 0;   // the last observation, or the channel's centre if there is none
-  T scaled = 0;      // in the probe's frame, with a wild value clipped
-  T root = 0;        // the square root of its weight in the loss
+  T scaled = 0;      // in the probe's frame
+  T root = 0;        // the square root of its weight in the loss; 0 for a wild value
 };
 
 /// The loss of some windows, and its gradient. One thread works with one Scorer.
@@ -106,10 +106,15 @@ class Scorer {
       if (weight == 0 || (roots_.size() > 0 && roots_[channel] == 0)) continue;
       if (targets.size() == before) plan.read(series.time(row), after);
       const Probe<T> probe = plan.probe(channel, series.time(row));
-      const double root = roots_.size() > 0 ? roots_[channel] * probe.unit : double(probe.unit > 0);
-      add_target(probe, value, std::sqrt(weight) * root);
+      add_target(probe, value, std::sqrt(weight) * root_weight(probe));
     }
     return targets.size() > before;
+  }
+
+  /// Without given weights, errors count in the probe's unit, and less after a very long gap.
+  double root_weight(const Probe<T>& probe) const {
+    if (roots_.size() > 0) return roots_[probe.channel] * probe.unit;
+    return probe.unit > 0 ? 1 / std::sqrt(std::max(probe.age / 8, 1.0)) : 0;
   }
 
   /// Pairs the last read with one after the jump, whose errors weigh the same in the user's units.
@@ -126,13 +131,15 @@ class Scorer {
   }
 
   void add_target(const Probe<T>& probe, double value, double root) {
-    // A random walk's moves grow with the root of the age; 30 times that is wild.
-    const double wild = probe.log_age > 0 ? 30 * std::exp(probe.log_age / 2) : 30;
-    const LastReadings& last = plan.history().last();
+    const LastReadings& known = plan.history().last();
+    Target<T> target{value,
+                     known.known[probe.channel] != 0 ? known.value[probe.channel] : probe.anchor};
+    if (!is_wild(value - probe.anchor, probe.unit, probe.age)) {
+      target.scaled = T(in_units(value - probe.anchor, probe.unit, 1e6));
+      target.root = T(root);
+    }
     plan.add(probe);
-    targets.push_back({value,
-                       last.known[probe.channel] != 0 ? last.value[probe.channel] : probe.anchor,
-                       T(in_units(value - probe.anchor, probe.unit, wild)), T(root)});
+    targets.push_back(target);
   }
 
   T error(std::size_t at) const {

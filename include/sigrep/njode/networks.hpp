@@ -111,7 +111,7 @@ class Networks {
     probe.mean = 0;
     for (Index gate = 0; gate < gates; ++gate)
       probe.mean += outputs[gate] * probe.basis.data()[gate];
-    if (!shape.variance || probe.certain) return;
+    if (!shape.variance || probe.age == 0) return;
     const T exponent = outputs[gates] + (T(0.5) + outputs[gates + 1]) * probe.log_age;
     probe.deviation = least_deviation + std::exp(std::min(exponent, T(20)));
   }
@@ -135,7 +135,7 @@ class Networks {
     }
     const bool follows = probe.anchored && calibration.follows_last[probe.channel] != 0;
     return {follows ? probe.anchor : probe.anchor + probe.unit * probe.mean,
-            probe.unit * probe.deviation};
+            shape.variance ? probe.unit * probe.deviation + probe.doubt : 0};
   }
 
  private:

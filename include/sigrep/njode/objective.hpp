@@ -57,10 +57,10 @@ class Objective {
   /// The summed loss of the chosen windows with withholding and dropout, both drawn from `key`.
   double differentiate(std::span<const Window> windows, std::span<const Index> chosen,
                        std::uint64_t key) {
-    // Up to 64 windows keep a tile in cache, and 16 still make good products.
+    // Up to 64 windows keep a tile in cache, and 12 still make good products.
     const std::size_t count = chosen.size();
     const auto tiles = static_cast<Index>(
-        std::bit_ceil(std::max((count + 63) / 64, std::clamp<std::size_t>(count / 16, 1, 4))));
+        std::bit_ceil(std::max((count + 63) / 64, std::clamp<std::size_t>(count / 12, 1, 4))));
     transposes_.update(*networks_);
     gradients_.grow(tiles);
     Vector<double> losses(tiles);
@@ -126,9 +126,10 @@ class Objective {
         const double error = target.value - mean;
         const double last_error = target.value - target.last;
         // Long gaps count like usual ones, or a few of them would decide.
-        const double gain = probe.anchored ? probe.mean * (2 * target.scaled - probe.mean) /
-                                                 std::exp(std::max(probe.log_age, T(0)))
-                                           : 0;
+        const double gain =
+            probe.anchored && target.root > 0
+                ? probe.mean * (2 * target.scaled - probe.mean) / std::max(probe.age, 1.0)
+                : 0;
         tally.row(probe.channel) +=
             Eigen::RowVector<double, 6>(1, error * error, last_error * last_error,
                                         std::abs(error) <= deviation ? 1 : 0, gain, gain * gain);

@@ -43,7 +43,8 @@ struct FitOptions {
   double variance_weight = 0.1;
 
   /// A factor per channel for squared errors in the user's units; 0 makes a channel input-only.
-  /// Without them, each channel's errors are measured in its typical step.
+  /// Without them, each channel's errors are measured in its typical step, and count less after
+  /// more than eight of its usual gaps.
   std::vector<double> channel_weights{};
 
   /// Averages within each channel of a series, so that rare channels count as much as frequent

@@ -45,7 +45,8 @@ class CallPlan {
   /// Begins a window, and shows the model its first row.
   void start(const Window& window) {
     window_starts.push_back(std::ssize(calls));
-    history_.start(window.series->time(window.first), window.carried);
+    history_.start(window.series->time(window.first), window.carried,
+                   networks_->calibration.channels);
     jump({}, *window.series, window.first);
   }
 

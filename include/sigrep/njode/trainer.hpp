@@ -127,7 +127,8 @@ class Trainer {
                     : 1;
       });
       communicator.sum(std::span(&stops, 1));
-      if (stops > 0) return stop(communicator);
+      if (stops > 0)
+        return ended ? FitReport{epoch(), best_.epoch, best_.loss, true} : stop(communicator);
     }
     return {epoch(), best_.epoch, best_.loss, false};
   }
