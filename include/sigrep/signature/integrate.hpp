@@ -39,7 +39,7 @@ class LaneIntegrator {
   /// segments go stretch by stretch, and Chen's identity joins the stretches. In low dimensions
   /// a whole level can nearly cancel, and joins are cheap.
   static Index stretch_steps(Index steps) {
-    constexpr Index usual = std::same_as<T, double> ? 1024 : Dim == 2 ? 64 : Dim == 3 ? 128 : 512;
+    constexpr Index usual = std::same_as<T, double> ? 1024 : 64 * std::min(Dim - 1, 8);
     return steps <= usual * usual ? usual : static_cast<Index>(std::sqrt(steps));
   }
 
