@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <sigrep/data/series.hpp>
 #include <vector>
 
@@ -32,9 +33,9 @@ struct FitOptions {
   Index epochs = 0;             ///< Passes over the data; 0 chooses by its size.
   Index batch = 0;              ///< Series or windows per update; 0 chooses by their length.
   double learning_rate = 5e-3;  ///< The peak of the one-cycle schedule.
-  double weight_decay = 0.5;    ///< As in AdamW; biases are spared.
-  double clip = 1;              ///< The largest norm of a gradient.
-  Index patience = 0;           ///< Epochs without progress before a stop; 0 chooses 20 or more.
+  std::optional<double> weight_decay{};  ///< As in AdamW; by default 1, or less for much data.
+  double clip = 1;                       ///< The largest norm of a gradient.
+  Index patience = 0;           ///< Epochs without progress before a stop; 0 chooses 30 or more.
   double validation_share = 0;  ///< What `fit` holds out; 0 chooses a tenth, or a fifth of little.
   Index window = 0;             ///< The most rows read at once; 0 chooses by the data.
   Loss loss = Loss::squared;
@@ -70,7 +71,7 @@ inline void require_valid(const FitOptions& options, Index dim) {
   require(options.window == 0 || options.window >= 2, "window: expected 2 rows or more, got ",
           options.window);
   require_within("learning_rate", options.learning_rate, 0, large);
-  require_within("weight_decay", options.weight_decay, 0, large);
+  require_within("weight_decay", options.weight_decay.value_or(0), 0, large);
   require_within("clip", options.clip, 1 / large, large);
   require_within("variance_weight", options.variance_weight, 0, large);
   require_within("withhold.share", options.withhold.share, 0, 1);

@@ -45,7 +45,7 @@ std::vector<Window> calibrate(Networks<T>& networks, const AnyEncoder<T>& encode
   return windows;
 }
 
-/// The options with the batch, the epochs and the patience chosen where they are 0.
+/// The options with the batch, the epochs, the decay and the patience chosen where left open.
 inline FitOptions with_sizes(FitOptions options, std::span<const Window> windows) {
   const Index count = std::ssize(windows);
   Index rows = 0;
@@ -55,10 +55,12 @@ inline FitOptions with_sizes(FitOptions options, std::span<const Window> windows
     options.batch = std::min(std::clamp<Index>(1500 * count / rows, 32, 256), ceil_div(count, 8));
   }
   if (options.epochs == 0) {
-    const Index enough = std::clamp<Index>(1500 / ceil_div(count, options.batch), 40, 200);
+    const Index enough = std::clamp<Index>(1500 / ceil_div(count, options.batch), 30, 200);
     options.epochs = std::clamp<Index>(20'000'000 / rows, 2, enough);
   }
-  if (options.patience == 0) options.patience = std::max<Index>(20, options.epochs / 4);
+  // Like a prior, the decay gives way to the data.
+  if (!options.weight_decay) options.weight_decay = std::min(1.0, 2e5 / static_cast<double>(rows));
+  if (options.patience == 0) options.patience = std::max<Index>(30, options.epochs / 4);
   return options;
 }
 

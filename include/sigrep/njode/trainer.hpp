@@ -52,7 +52,7 @@ class Trainer {
     return run(callback, alone);
   }
 
-  /// The options, with the batch, the epochs and the patience as they were chosen.
+  /// The options, with the batch, the epochs, the decay and the patience as they were chosen.
   const FitOptions& options() const { return options_; }
 
   /// Lists the state, for a checkpoint. The constant fields identify the run.
@@ -98,7 +98,9 @@ class Trainer {
         adam_(work_.weights.width()),
         average_(work_.weights.array(0)),
         best_{0, 0, work_.weights.array(0), work_.calibration.follows_last} {
-    require(!validation_.empty(), "validation: no observation to validate on; supply more data");
+    const auto forecasts = [](const Window& window) { return window.span() > 0; };
+    require(std::any_of(validation_.begin(), validation_.end(), forecasts),
+            "validation: no observation to validate on; supply more data");
   }
 
   Index batches() const { return ceil_div(std::ssize(windows_), options_.batch); }
@@ -173,7 +175,7 @@ class Trainer {
         (static_cast<double>(step) + 0.5) / static_cast<double>(options_.epochs * batches());
     auto weights = work_.weights.array(0).matrix();
     const double rate = options_.learning_rate * one_cycle(progress);
-    work_.shrink(T(std::exp(-rate * options_.weight_decay)));
+    work_.shrink(T(std::exp(-rate * options_.weight_decay.value_or(0))));
     adam_.step(weights, gradient, {.learning_rate = rate, .clip = options_.clip});
     average_ += (weights - average_) * T(5 / (static_cast<double>(step) + 5));
     return last;
