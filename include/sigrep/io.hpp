@@ -8,3 +8,4 @@
 #include <sigrep/io/read_series.hpp>
 #include <sigrep/io/safetensors.hpp>
 #include <sigrep/io/times.hpp>
+#include <sigrep/io/ts.hpp>

@@ -1,18 +1,14 @@
 #pragma once
 
-#include <cstdint>
-#include <sigrep/core/random.hpp>
-#include <sigrep/data/batch.hpp>
+#include "support/paths.hpp"
 
 namespace sigrep::test {
 
 /// A random walk from the origin, with normal steps of the given deviation.
 template <int Dim>
 Path<double, Dim> walk(Index points, double deviation, std::uint64_t seed) {
-  Path<double, Dim> path = Path<double, Dim>::Zero(points, Dim);
-  Random(seed).fill_normal(path.bottomRows(points - 1), deviation);
-  for (Index point = 1; point < points; ++point) path.row(point) += path.row(point - 1);
-  return path;
+  const auto unit = random_walk<double, Dim>(points, seed);
+  return (unit.rowwise() - unit.row(0)) * deviation * std::sqrt(static_cast<double>(points));
 }
 
 /// Walks of 1 to `longest` points, in no order.

@@ -13,7 +13,7 @@ template <class Encoder, PathBatch Batch, class Use>
 void for_each_piece(const Encoder& encoder, const Batch& paths, std::span<const Index> chosen,
                     const Point<double, Batch::dim>& scales, bool per_point, int threads,
                     Use&& use) {
-  constexpr Index piece_values = Index{1} << 22,
+  constexpr Index piece_values = Index{1} << 21,
                   piece_rows = piece_values / Encoder::feature_count + 1;
   const Vector<Index> offsets = point_offsets(paths);
   const auto append = [&](RaggedBatch<double, Batch::dim>& to, Index index) {

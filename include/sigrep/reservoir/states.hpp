@@ -27,7 +27,7 @@ void run_streams(const Encoder& encoder, const Batch& batch, int threads, bool a
   constexpr Index paths_per_task = 8;
   parallel_for(ceil_div(batch.size(), paths_per_task), threads, [&](Index task, int /*worker*/) {
     Encoder stream = encoder;
-    Vector<typename Encoder::Scalar> features;
+
     const Index end = std::min(batch.size(), (task + 1) * paths_per_task);
     for (Index index = task * paths_per_task; index < end; ++index) {
       const auto path = batch[index];
@@ -36,11 +36,12 @@ void run_streams(const Encoder& encoder, const Batch& batch, int threads, bool a
         try {
           stream.push(
               Point<double, Encoder::dim>(path.row(point).transpose().template cast<double>()));
-          if (!all && point + 1 < path.rows()) continue;
-          features = stream.features();
+
         } catch (const Divergence& error) {
           fail<Divergence>("path ", index, ": ", error.what());
         }
+        if (!all && point + 1 < path.rows()) continue;
+        const Eigen::Ref<const Vector<typename Encoder::Scalar>> features = stream.features();
         sink(index, point, features.data());
       }
     }
@@ -49,7 +50,6 @@ void run_streams(const Encoder& encoder, const Batch& batch, int threads, bool a
 
 template <class Encoder, PathBatch Batch>
 void check_batch(const Batch& batch) {
-  static_assert(PathEncoder<Encoder>, "sigrep: expected a PathEncoder, such as a reservoir");
   static_assert(Encoder::dim == Batch::dim,
                 "sigrep: the paths' dimension differs from the encoder's");
   for (Index index = 0; index < batch.size(); ++index) check_batch_path(batch, index);
@@ -102,6 +102,7 @@ bool encode_by_signatures(const ProjectedSignature<T, Dim, Depth, Size>& encoder
 
 template <class Encoder, PathBatch Batch>
 auto encode_batch(const Encoder& encoder, const Batch& batch, int threads, bool all) {
+  static_assert(PathEncoder<Encoder>, "sigrep: expected a PathEncoder, such as a reservoir");
   using T = typename Encoder::Scalar;
   check_batch<Encoder>(batch);
   const Vector<Index> offsets = point_offsets(batch);

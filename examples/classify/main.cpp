@@ -1,0 +1,106 @@
+// Classifies the series of a UEA or UCR problem from windows encoded by signatures and by a
+// reservoir.
+
+#include <algorithm>
+#include <iostream>
+#include <sigrep/core/random.hpp>
+#include <sigrep/io/ts.hpp>
+#include <sigrep/learn/ridge_classifier.hpp>
+
+#include "classify/features.hpp"
+#include "support/experiment.hpp"
+
+namespace {
+
+using namespace sigrep;
+using classify::Encoding;
+
+/// Files come sorted by class, and a large one validates on its last rows.
+void shuffle(io::LabelledSeries& data, std::uint64_t seed) {
+  Random(seed).shuffle(data.series);
+  Random(seed).shuffle(data.labels);
+}
+
+/// The share of `test` that is classified right. Two files may list their classes in different
+/// orders.
+double accuracy(const std::vector<int>& predicted, const std::vector<std::string>& classes,
+                const io::LabelledSeries& test) {
+  double right = 0;
+  for (std::size_t i = 0; i < predicted.size(); ++i) {
+    if (classes[static_cast<std::size_t>(predicted[i])] ==
+        test.classes[static_cast<std::size_t>(test.labels[i])])
+      ++right;
+  }
+  return right / static_cast<double>(predicted.size());
+}
+
+void run(example::Experiment& experiment, const std::string& train_file,
+         const std::string& test_file) {
+  io::LabelledSeries train = io::read_ts(train_file);
+  const io::LabelledSeries test = test_file.empty() ? io::LabelledSeries{} : io::read_ts(test_file);
+  const Index count = std::ssize(train.series), tested = std::ssize(test.series),
+              channels = train.series[0].cols();
+  if (tested > 0) {
+    require(test.series[0].cols() == channels, test_file, ": expected the ", channels,
+            " channels of the training file, got ", test.series[0].cols());
+  }
+  if (channels > classify::most_channels) {
+    std::cout << "A JL map takes the " << channels << " channels to " << classify::most_channels
+              << ".\n";
+  }
+  shuffle(train, experiment.seed());
+  classify::Series all = std::move(train.series);
+  all.insert(all.end(), test.series.begin(), test.series.end());
+  all = classify::standardised(all, count, experiment.seed());
+
+  const auto signature =
+      classify::window_features(all, count, Encoding::signature, experiment.seed());
+  const auto reservoir =
+      classify::window_features(all, count, Encoding::reservoir, experiment.seed());
+  RowMatrix<float> both(signature.rows(), signature.cols() + reservoir.cols());
+  both << signature, reservoir;
+
+  example::Table table({"Encoder", "Features", "Validation error", "Test accuracy"});
+  example::Plot plot({.title = "Validation error: 1 signature, 2 reservoir, 3 both",
+                      .x_label = "encoder",
+                      .y_label = "squared error over variance"});
+  std::vector<std::string> names;
+  std::vector<double> errors, accuracies;
+  const auto evaluate = [&](const std::string& name, const RowMatrix<float>& features) {
+    const auto classifier = fit_ridge_classifier(features.topRows(count), train.labels,
+                                                 {.validation_rows = count > 2000 ? count / 5 : 0});
+    names.push_back(name);
+    errors.push_back(classifier.scores.validation_error);
+    experiment.record("encoders/" + name + "/validation_error", errors.back());
+    if (tested > 0) {
+      accuracies.push_back(
+          accuracy(classifier.predict(features.bottomRows(tested)), train.classes, test));
+      experiment.record("encoders/" + name + "/accuracy", accuracies.back());
+    }
+    table.add({name, std::to_string(features.cols()), example::fixed(errors.back(), 4),
+               tested > 0 ? example::fixed(100 * accuracies.back(), 1) + "%" : "-"});
+    plot.points({static_cast<double>(errors.size())}, {errors.back()}, {.label = name});
+  };
+  evaluate("signature", signature);
+  evaluate("reservoir", reservoir);
+  evaluate("both", both);
+
+  const auto best =
+      static_cast<std::size_t>(std::min_element(errors.begin(), errors.end()) - errors.begin());
+  std::cout << table << "Chosen on the training file: " << names[best] << '\n';
+  experiment.record("chosen", names[best]);
+  experiment.save("validation.svg", {plot}, 1);
+  if (tested == 0) return;
+  std::cout << "Test accuracy: " << example::fixed(100 * accuracies[best], 1) << "%\n";
+  experiment.record("accuracy", accuracies[best]);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  example::Experiment experiment("classify", "Classifies the time series of a pair of .ts files.");
+  std::string train, test;
+  experiment.required("TRAIN", &train, "The training file, which chooses every setting");
+  experiment.option("TEST", &test, "The test file; without it only validation errors are shown");
+  return experiment.run(argc, argv, [&] { run(experiment, train, test); });
+}

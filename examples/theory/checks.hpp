@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "support/plot.hpp"
+
+namespace theory {
+
+/// One measured number, and the range in which its statement puts it.
+struct Check {
+  std::string key, statement;
+  double value, low, high;
+};
+
+/// What the sections find.
+struct Findings {
+  std::vector<Check> checks;
+  std::vector<example::Plot> plots;
+};
+
+/// The JL lemma, the Q-norm estimate, the r-Sig equation, its normal limit and the signature
+/// kernel.
+void check_projections(Findings& findings, std::uint64_t seed);
+
+/// The splitting theorem, the solvers, the transport equation, freeness and recovery.
+void check_flows(Findings& findings, std::uint64_t seed);
+
+}  // namespace theory

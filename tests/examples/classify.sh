@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Slow and fast waves, with gaps and unequal lengths. The two files list their classes in other orders.
+set -euo pipefail
+classify=$1
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+waves() {  # CHANNELS FIRST CLASSES
+  awk -v channels="$1" -v first="$2" -v classes="$3" 'BEGIN {
+    print "@classLabel true " classes "\n@data"
+    for (i = first; i < first + 20; i++) {
+      for (c = 0; c < channels; c++) {
+        for (t = 0; t < 20 + i % 3; t++)
+          printf "%s%s", t ? "," : "", t == 1 + i % 17 ? "?" : 1000 + sin(i + c + t * (i % 2 ? 0.9 : 0.3))
+        printf ":"
+      }
+      print i % 2 ? "fast" : "slow"
+    }
+  }'
+}
+
+for channels in 1 40; do
+  waves $channels 0 "slow fast" > "$work/train.ts"
+  waves $channels 100 "fast slow" > "$work/test.ts"
+  "$classify" "$work/train.ts" "$work/test.ts" --out "$work" > "$work/report"
+  grep 'Test accuracy: 100.0%' "$work/report"
+done
+
+waves 2 0 "slow fast" > "$work/test.ts"
+if "$classify" "$work/train.ts" "$work/test.ts" --out "$work" 2> "$work/error"; then exit 1; fi
+grep 'expected the 40 channels' "$work/error"

@@ -1,0 +1,43 @@
+#include <sigrep/io/ts.hpp>
+#include <string>
+
+#include "support/test.hpp"
+
+using namespace sigrep;
+using namespace sigrep::test;
+
+TEST_CASE("a .ts file reads the same however it was saved") {
+  const std::string text = GENERATE(as<std::string>{},
+                                    "# about\n@problemName x\n@dimensions 2\n@classLabel true up "
+                                    "down\n@data\n1,2,3:4,?,-6:down\n7:8:up\n",
+                                    "\xEF\xBB\xBF@CLASSLABEL\tTRUE  Up  Down \r\n\r\n@Data\r\n1, "
+                                    "2.0, +3 : 4e0, NaN, -6 : DOWN \r\n\r\n7:8:Up",
+                                    "% about\r@equalLength false\r@seriesLength 3\r@classLabel "
+                                    "true up down\r@data\r1,2,3:4,?,-6:down\r7:8:up\r");
+  io::LabelledSeries data = io::parse_ts(text);
+  CHECK(data.classes == std::vector<std::string>{"up", "down"});
+  REQUIRE(data.labels == std::vector{1, 0});
+  CHECK_FALSE(is_finite(std::exchange(data.series[0](1, 1), 5)));
+  CHECK(data.series[0] == RowMatrix<double>{{1, 4}, {2, 5}, {3, -6}});
+  CHECK(data.series[1] == RowMatrix<double>{{7, 8}});
+}
+
+TEST_CASE("a bad .ts file is refused with its place and cause") {
+  const auto refused = [](const std::string& text, const std::string& cause) {
+    check_error([&] { io::parse_ts(text, "a.ts"); }, cause);
+  };
+  const std::string header = "@equalLength true\r\n@classLabel true a b\r\n@data\r\n1,2:3,4:a\r\n";
+  refused(header + "1,2:3,x:a",
+          "a.ts, line 5: channel 2, value 2: expected a finite number or ?, got \"x\"");
+  refused(header + "1,2:3,1e999:a", "expected a finite number");
+  refused(header + "1,2:3,:a", "channel 2, value 2");
+  refused(header + "1,2,0:3,4,0:a", "channel 1 has 3 values, expected 2");
+  refused(header + "1,2:3,4", "expected 2 channels and a class");
+  refused(header + "1,2:3,4:c", "the class \"c\" is not among \"a\", \"b\"");
+  refused("@timeStamps true\n" + header, "time stamps are not supported");
+  refused("@dimensions 99999999999999999999\n", "positive whole number");
+  refused("@targetLabel true\n@data\n1:2\n", "@classLabel true");
+  refused("@classLabel true a A\n", "listed twice");
+  refused("1,2,3\n", "line 1: expected a # comment or an @ header");
+  refused("", "expected a line @data");
+}
