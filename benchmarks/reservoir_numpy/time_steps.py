@@ -10,20 +10,24 @@ import time
 
 import numpy as np
 
-CHANNELS, PATHS, STEPS, REPEATS = 3, 256, 100, 7
+CHANNELS, PATHS, STEPS, REPEATS = 3, 256, 100, 5
 
 
-def numpy_seconds(size: int, block: int) -> float:
-    """The best time per path and step, with `block` paths at a time and no temporaries."""
+def numpy_seconds(size: int, block: int, by_exp: bool) -> float:
+    """The best time per path and step, with `block` paths at a time and no temporaries.
+
+    On some processors NumPy's tanh is slower than 1 - 2 / (exp(2 z) + 1), which `by_exp` takes.
+    """
     random = np.random.default_rng(1)
     matrices = random.normal(0, size**-0.5, (CHANNELS, size, size))
     biases = random.normal(0, 1, (CHANNELS, size))
     start = random.normal(0, 1, size)
     steps = random.normal(0, (STEPS * CHANNELS) ** -0.5, (STEPS, PATHS, 1, CHANNELS))
 
-    stacked = np.ascontiguousarray(matrices.reshape(-1, size).T)
+    factor = 2 if by_exp else 1
+    stacked = np.ascontiguousarray(factor * matrices.reshape(-1, size).T)
     fields, change = np.empty((block, CHANNELS * size)), np.empty((block, 1, size))
-    by_channel, flat_biases = fields.reshape(block, CHANNELS, size), biases.ravel()
+    by_channel, flat_biases = fields.reshape(block, CHANNELS, size), factor * biases.ravel()
     best = float("inf")
     for _ in range(REPEATS):
         began = time.process_time()
@@ -33,7 +37,13 @@ def numpy_seconds(size: int, block: int) -> float:
             for step in steps[:, first : first + block]:
                 np.matmul(part, stacked, out=fields)
                 fields += flat_biases
-                np.tanh(fields, out=fields)
+                if by_exp:
+                    np.exp(fields, out=fields)
+                    fields += 1
+                    np.divide(-2, fields, out=fields)
+                    fields += 1
+                else:
+                    np.tanh(fields, out=fields)
                 np.matmul(step, by_channel, out=change)
                 part += change[:, 0]
         best = min(best, time.process_time() - began)
@@ -54,7 +64,8 @@ def main() -> None:
         "--benchmark_min_time=0.1",
     ]
     runs = json.loads(subprocess.check_output(command))["benchmarks"]
-    peer = {k: min(numpy_seconds(k, block) for block in (64, 256)) for k in (128, 256)}
+    ways = [(block, by_exp) for block in (64, 256) for by_exp in (False, True)]
+    peer = {k: min(numpy_seconds(k, *way) for way in ways) for k in (128, 256)}
     print(f"Microseconds per path and step; NumPy {np.__version__} runs the dense step.")
     print("| Reservoir | k | sigrep | NumPy | Speed-up | Of the FMA peak |")
     print("|---|--:|--:|--:|--:|--:|")
