@@ -40,7 +40,7 @@ TEST_CASE("a series keeps what is observed, and a refused row changes nothing") 
 
 TEST_CASE("a feed is split in time, and a panel by series") {
   const Series feed = counting(100);
-  const Split in_time = hold_out({&feed, 1}, 0.2);
+  const Split in_time = hold_out(feed, 0.2);
   CHECK(in_time.train[0].size() == 80);
   CHECK(in_time.held_out[0].size() == 100);
   CHECK(in_time.held_out[0].first_scored() == 80);
@@ -56,7 +56,7 @@ TEST_CASE("a feed is split in time, and a panel by series") {
 
 TEST_CASE("sliding windows reach the last row, and carry rare channels") {
   const Series series = counting(25);
-  const std::vector<Window> windows = sliding_windows({&series, 1}, 10, 6);
+  const std::vector<Window> windows = sliding_windows(series, 10, 6);
   REQUIRE(windows.size() == 4);
   CHECK(windows[2].first == 12);
   CHECK(windows[3].first == 15);
@@ -89,7 +89,7 @@ TEST_CASE("scales ignore a wild value, and tell a walk from noise") {
         2.0 * static_cast<double>(row),
         std::array{Reading{0, ph}, Reading{1, walk += random.normal()}, Reading{2, 3}});
   }
-  const ChannelScales scales = fit_channel_scales({&series, 1}, 5);
+  const ChannelScales scales = fit_channel_scales(series, 5);
   CHECK(std::abs(scales.centre[0] - 7.4) < 0.01);
   CHECK(std::abs(scales.spread[0] - 0.1) < 0.01);
   CHECK(std::abs(scales.step[0] - 0.141) < 0.015);

@@ -124,6 +124,17 @@ TEST_CASE("the encoder reads time and the carried-forward channels from their fi
   CHECK(relative_error(inputs.tail<6>(), signature) < 1e-14);
 }
 
+TEST_CASE("at the time of a reading the answer is that reading, unless readings are noisy") {
+  const std::vector<Series> data = ragged_series(16);
+  const auto exact = predict(scrambled(Model(), data), data[0], data[0].times());
+  const auto noisy =
+      predict(scrambled(Model(), data, {.loss = Loss::noisy}), data[0], data[0].times());
+  const auto [channel, value] = data[0].readings(1)[0];
+  CHECK(exact.mean(1, channel) == value);
+  CHECK(exact.deviation(1, channel) == 0);
+  CHECK(noisy.mean(1, channel) != value);
+}
+
 TEST_CASE("a query says whether the model can reach it") {
   const std::vector<Series> data = ragged_series(16);
   const auto model = scrambled(Model(), data);

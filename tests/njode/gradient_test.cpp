@@ -92,7 +92,7 @@ TEST_CASE("a large batch has the mean loss and gradient of its series") {
   const auto model = scrambled(PdNjOde<double, heun, Signature>(), data);
   LossGradient<double> sum{0, Eigen::VectorXd::Zero(model.parameters().size())};
   for (const Series& series : data) {
-    const LossGradient<double> one = loss_gradient(model, {&series, 1}, options);
+    const LossGradient<double> one = loss_gradient(model, series, options);
     sum.loss += one.loss;
     sum.gradient += one.gradient;
   }
@@ -125,7 +125,7 @@ TEST_CASE("each loss is its formula in the filter's forecasts") {
     sum += loss == Loss::noisy ? b * b : loss == Loss::squared ? a * a + b * b : (a + b) * (a + b);
   }
   const double actual =
-      loss_gradient(model, {&series, 1},
+      loss_gradient(model, series,
                     {.loss = loss, .channel_weights = {1, 1}, .withhold = {.cut = 0}})
           .loss;
   CHECK(std::abs(actual * static_cast<double>(series.size() - 1) / sum - 1) < 1e-7);
@@ -144,7 +144,7 @@ TEST_CASE("a withheld row is scored as a forecast from the rows before it") {
       sums[channel] += std::pow(value - forecasts.mean(row, channel), 2);
     }
   }
-  for (Index channel = 0; const ChannelScore& score : evaluate(model, {&series, 1})) {
+  for (Index channel = 0; const ChannelScore& score : evaluate(model, series)) {
     CHECK(std::abs(score.mse * static_cast<double>(score.count) / sums[channel++] - 1) < 1e-12);
   }
 }

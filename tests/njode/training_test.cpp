@@ -96,7 +96,7 @@ TEST_CASE("an input-only channel informs the others and is not learnt") {
     const double told = std::exchange(hint, random.normal());
     feed.push_back(static_cast<double>(row), Eigen::Vector2d(told, hint));
   }
-  const Split split = split_by_time({&feed, 1}, 0.25);
+  const Split split = split_by_time(feed, 0.25);
   const Model model =
       trained(split.train,
               {.epochs = 8, .batch = 8, .window = 8, .channel_weights = {1, 0}, .fallback = false});
@@ -107,7 +107,7 @@ TEST_CASE("an input-only channel informs the others and is not learnt") {
 
 TEST_CASE("a filter forecasts as well after 100 windows, and far from its training range") {
   const Series train = autoregression(600, 0.3, 1);
-  const Model model = trained({&train, 1}, {.epochs = 5, .batch = 8, .window = 16});
+  const Model model = trained(train, {.epochs = 5, .batch = 8, .window = 16});
   // The feed repeats, so that its first and last stretches are equally hard.
   const Series stretch = autoregression(20 * 16, 0.3, 2);
   const auto error_in_round = [&](Index rounds, double shift) {
@@ -122,7 +122,7 @@ TEST_CASE("a filter forecasts as well after 100 windows, and far from its traini
     }
     return sum / static_cast<double>(stretch.size());
   };
-  const double last_observation = evaluate(model, {&stretch, 1})[0].last_observation_mse;
+  const double last_observation = evaluate(model, stretch)[0].last_observation_mse;
   CHECK(error_in_round(1, 0) < 0.8 * last_observation);
   CHECK(error_in_round(6, 0) < 1.03 * error_in_round(1, 0));
   CHECK(error_in_round(1, 20) < 0.9 * last_observation);
@@ -132,9 +132,9 @@ TEST_CASE("on a random walk that has left its range, the forecast ties with the 
   const auto seed = GENERATE(1U, 2U, 3U);
   const Series year = autoregression(250, 1, seed);
   const Series later = autoregression(1000, 1, seed + 10, 1000);
-  const Model model = trained({&year, 1}, {.epochs = 6});
-  CHECK(error_ratio(model, {&later, 1}) < 1.02);
-  CHECK(std::abs(evaluate(model, {&later, 1})[0].coverage - 0.683) < 0.08);
+  const Model model = trained(year, {.epochs = 6});
+  CHECK(error_ratio(model, later) < 1.02);
+  CHECK(std::abs(evaluate(model, later)[0].coverage - 0.683) < 0.08);
 }
 
 TEST_CASE("wildly irregular gaps cost few steps") {
@@ -145,12 +145,12 @@ TEST_CASE("wildly irregular gaps cost few steps") {
     feed.push_back(time += std::exp(5 * random.normal()) + 1e-6,
                    std::array{Reading{0, random.normal()}});
   }
-  const Model model = trained({&feed, 1}, {.epochs = 1});
+  const Model model = trained(feed, {.epochs = 1});
   detail::CallPlan<float> plan(model.networks(), model.encoder());
   plan.start({&feed, 0, feed.size()});
   for (Index row = 1; row < feed.size(); ++row) plan.show(feed, row);
   CHECK(std::ssize(plan.calls) < 10 * feed.size());
-  check_error([&] { trained({&feed, 1}, {}, {.step_growth = 1}); }, "raise step or step_growth");
+  check_error([&] { trained(feed, {}, {.step_growth = 1}); }, "raise step or step_growth");
 }
 
 TEST_CASE("training is bit-identical on any number of threads, and after a checkpoint") {

@@ -93,6 +93,9 @@ class Series {
     push_back(time, values, Eigen::ArrayX<bool>::Constant(values.size(), true));
   }
 
+  /// One series serves wherever several are taken.
+  operator std::span<const Series>() const { return {this, 1}; }
+
   /// The number of channels.
   Index channels() const { return channels_; }
 
@@ -157,7 +160,7 @@ class Series {
   Index first_hidden_ = std::numeric_limits<Index>::max();
 };
 
-/// Any number of series, such as a std::vector<Series>, or one as `{&series, 1}`.
+/// Any number of series, such as a std::vector<Series> or a single Series.
 using SeriesSpan = std::span<const Series>;
 
 }  // namespace sigrep

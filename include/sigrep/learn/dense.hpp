@@ -35,8 +35,8 @@ RowsAt<const T> rows_at(const PaddedRows<T>& matrix, Index first = 0) {
 namespace detail {
 /// out <- start + a b, where a is `rows` by `depth` and b is `depth` by `cols`.
 template <bool TransposeA, Real T>
-[[gnu::noinline]] void add_product(Index rows, Index cols, Index depth, RowsAt<const T> a,
-                                   RowsAt<const T> b, RowsAt<const T> start, RowsAt<T> out) {
+[[gnu::noinline]] void affine_product(Index rows, Index cols, Index depth, RowsAt<const T> a,
+                                      RowsAt<const T> b, RowsAt<const T> start, RowsAt<T> out) {
   const auto multiply = [&](auto height) {
     multiply_add<T>(
         height, ceil_div(cols, lane_count<T>), depth,
@@ -103,7 +103,7 @@ class Dense {
   void forward(const T* parameters, Index rows, RowsAt<const T> x, RowsAt<T> y) const {
     const RowsAt<const T> weights = in(parameters);
     const RowsAt<const T> start = biased_ ? RowsAt<const T>{weights[inputs_], 0} : y;
-    detail::add_product<false, T>(rows, outputs_, inputs_, x, weights, start, y);
+    detail::affine_product<false, T>(rows, outputs_, inputs_, x, weights, start, y);
   }
 
   /// Adds x' dy to the gradient of W, and the sum of dy's rows to that of b.
@@ -112,8 +112,8 @@ class Dense {
     constexpr Index block = 160;  // a panel of dy stays in the first-level cache
     const RowsAt<T> sums = in(gradient);
     for (Index first = 0; first < rows; first += block) {
-      detail::add_product<true, T>(inputs_, outputs_, std::min(block, rows - first),
-                                   {x[first], x.stride}, {dy[first], dy.stride}, sums, sums);
+      detail::affine_product<true, T>(inputs_, outputs_, std::min(block, rows - first),
+                                      {x[first], x.stride}, {dy[first], dy.stride}, sums, sums);
     }
     for (Index row = 0; biased_ && row < rows; ++row) add_row(sums[inputs_], dy[row], outputs_);
   }

@@ -131,9 +131,9 @@ class Mlp {
                                   rows_at(tape.deltas[at], first));
     }
     const RowsAt<T> state = rows_at(tape.deltas[0], first);
-    detail::add_product<false, T>(rows, shape_.state, layers_[0].outputs(),
-                                  rows_at(tape.deltas[1], first), rows_at(transposes[0]), state,
-                                  state);
+    detail::affine_product<false, T>(rows, shape_.state, layers_[0].outputs(),
+                                     rows_at(tape.deltas[1], first), rows_at(transposes[0]), state,
+                                     state);
   }
 
   /// After `backward`, adds these calls' gradient. Many calls at once make a faster product.

@@ -133,7 +133,9 @@ class Networks {
       fail<Divergence>("channel ", probe.channel,
                        ": the forecast is not finite; fit the model again");
     }
-    const bool follows = probe.anchored && calibration.follows_last[probe.channel] != 0;
+    // An exact reading at this very time needs no forecast.
+    const bool follows =
+        probe.anchored && (probe.age == 0 || calibration.follows_last[probe.channel] != 0);
     return {follows ? probe.anchor : probe.anchor + probe.unit * probe.mean,
             shape.variance ? probe.unit * probe.deviation + probe.doubt : 0};
   }

@@ -33,7 +33,7 @@ struct FitOptions {
   Index epochs = 0;             ///< Passes over the data; 0 chooses by its size.
   Index batch = 0;              ///< Series or windows per update; 0 chooses by their length.
   double learning_rate = 5e-3;  ///< The peak of the one-cycle schedule.
-  std::optional<double> weight_decay{};  ///< As in AdamW; by default 1, or less for much data.
+  std::optional<double> weight_decay{};  ///< As in AdamW; by default up to 1, by the data.
   double clip = 1;                       ///< The largest norm of a gradient.
   Index patience = 0;           ///< Epochs without progress before a stop; 0 chooses 30 or more.
   double validation_share = 0;  ///< What `fit` holds out; 0 chooses a tenth, or a fifth of little.

@@ -150,8 +150,8 @@ std::vector<Forecasts> predict(const PdNjOde<T, Shape, Encoder>& model, SeriesSp
 template <Real T, NjodeShape Shape, class Encoder>
 Forecasts predict(const PdNjOde<T, Shape, Encoder>& model, const Series& series,
                   std::span<const double> times, const PredictOptions& options = {}) {
-  return std::move(detail::predict_all(model.networks(), model.encoder(), {&series, 1}, {&times, 1},
-                                       options)[0]);
+  return std::move(
+      detail::predict_all(model.networks(), model.encoder(), series, {&times, 1}, options)[0]);
 }
 
 }  // namespace sigrep

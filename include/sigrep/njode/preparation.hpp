@@ -46,7 +46,8 @@ std::vector<Window> calibrate(Networks<T>& networks, const AnyEncoder<T>& encode
 }
 
 /// The options with the batch, the epochs, the decay and the patience chosen where left open.
-inline FitOptions with_sizes(FitOptions options, std::span<const Window> windows) {
+inline FitOptions with_sizes(FitOptions options, std::span<const Window> windows,
+                             NjodeInputs inputs) {
   const Index count = std::ssize(windows);
   Index rows = 0;
   for (const Window& window : windows) rows += window.last - window.first;
@@ -58,8 +59,11 @@ inline FitOptions with_sizes(FitOptions options, std::span<const Window> windows
     const Index enough = std::clamp<Index>(1500 / ceil_div(count, options.batch), 30, 200);
     options.epochs = std::clamp<Index>(20'000'000 / rows, 2, enough);
   }
-  // Like a prior, the decay gives way to the data.
-  if (!options.weight_decay) options.weight_decay = std::min(1.0, 2e5 / static_cast<double>(rows));
+  // Like a prior, the decay gives way to the data. Without summaries the weights must build the
+  // model's memory, and need more freedom.
+  const double decay = inputs == NjodeInputs::summaries ? 1 : 0.2;
+  if (!options.weight_decay)
+    options.weight_decay = decay * std::min(1.0, 2e5 / static_cast<double>(rows));
   if (options.patience == 0) options.patience = std::max<Index>(30, options.epochs / 4);
   return options;
 }

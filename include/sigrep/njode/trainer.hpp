@@ -93,7 +93,7 @@ class Trainer {
         work_(model),
         windows_(detail::calibrate(work_, encoder, data_.train, options)),
         validation_(detail::scoring_windows(data_.held_out, work_.calibration)),
-        options_(detail::with_sizes(options, windows_)),
+        options_(detail::with_sizes(options, windows_, work_.shape.inputs)),
         objective_(work_, encoder, options_),
         adam_(work_.weights.width()),
         average_(work_.weights.array(0)),
@@ -255,7 +255,8 @@ template <Real T, NjodeShape Shape, class Encoder, std::convertible_to<SeriesSpa
           std::invocable<const FitStatus&>... Callback>
 FitReport fit(PdNjOde<T, Shape, Encoder>& model, SeriesSpan train, const Validation& validation,
               const FitOptions& options = {}, Callback&&... callback) {
-  Split split{{train.begin(), train.end()}, {std::begin(validation), std::end(validation)}};
+  const SeriesSpan held_out = validation;
+  Split split{{train.begin(), train.end()}, {held_out.begin(), held_out.end()}};
   return Trainer<T>(model, std::move(split), options).run(callback...);
 }
 
