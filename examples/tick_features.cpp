@@ -19,7 +19,7 @@ using Ticks = Path<double, 2>;
 /// is then half the sum of the squared steps.
 class TickFeatures {
  public:
-  static constexpr int time = 0, lead = 1, lag = 2;
+  static constexpr int lead = 1, lag = 2;  // channel 0 is time
   using Signature = Tensor<double, 3, 3>;
 
   /// The window spans `steps` moves of the price.

@@ -56,5 +56,5 @@ int main(int argc, char** argv) {
                       then(forecast::run_info));
   info.required("MODEL", &arguments.model, "Model file from fit");
 
-  return tool.run(argc, argv);
+  return tool.execute(argc, argv);
 }

@@ -31,7 +31,7 @@ sigrep::FitOptions fit_options(const Ranges& ranges, int epochs, std::uint64_t s
 
 template <class Encoder>
 Forecaster train_model(const sigrep::Split& split, const Ranges& ranges, int epochs,
-                       std::uint64_t seed, Encoder encoder) {
+                       std::uint64_t seed, const Encoder& encoder) {
   constexpr sigrep::NjodeShape shape{.dim = channel_count, .latent = 64, .hidden = 64, .layers = 1};
   sigrep::PdNjOde<float, shape, Encoder> model({.seed = seed, .dropout = 0.2, .step = 3600},
                                                encoder);
@@ -51,8 +51,8 @@ Forecaster train_model(const sigrep::Split& split, const Ranges& ranges, int epo
 
 Forecaster train_member(const sigrep::Split& split, const Ranges& ranges, const Settings& settings,
                         std::uint64_t seed) {
-  const auto with = [&](auto encoder) {
-    return train_model(split, ranges, settings.epochs, seed, std::move(encoder));
+  const auto with = [&](const auto& encoder) {
+    return train_model(split, ranges, settings.epochs, seed, encoder);
   };
   constexpr int dim = channel_count + 1;
   if (settings.encoder == "none") return with(sigrep::NoEncoder{});

@@ -43,7 +43,7 @@ Command Command::subcommand(const std::string& name, const std::string& descript
   return Command(std::shared_ptr<CLI::App>(app_, child));
 }
 
-int Command::run(int argc, char** argv, const std::function<void()>& body) {
+int Command::execute(int argc, char** argv, const std::function<void()>& body) {
   try {
     app_->parse(argc, argv);
     body();

@@ -28,13 +28,13 @@ class Command {
   /// Adds an argument that must be given.
   void required(const std::string& names, Target target, const std::string& help);
 
-  /// Adds a subcommand. Exactly one must then be given, and `run` calls its `body`.
+  /// Adds a subcommand. Exactly one must then be given, and `execute` calls its `body`.
   Command subcommand(const std::string& name, const std::string& description,
                      std::function<void()> body);
 
   /// Parses the arguments, calls `body`, and returns the exit status for main. An exception
   /// becomes a line on standard error and status 1; a wrong command line gives status 2.
-  int run(int argc, char** argv, const std::function<void()>& body = [] {});
+  int execute(int argc, char** argv, const std::function<void()>& body = [] {});
 
  private:
   explicit Command(std::shared_ptr<CLI::App> app) : app_(std::move(app)) {}

@@ -13,7 +13,7 @@ Experiment::Experiment(const std::string& name, const std::string& description)
 }
 
 int Experiment::run(int argc, char** argv, const std::function<void()>& body) {
-  return Command::run(argc, argv, [&] {
+  return execute(argc, argv, [&] {
     std::filesystem::create_directories(out_);
     body();
     using nlohmann::json;

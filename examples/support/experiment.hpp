@@ -27,7 +27,7 @@ class Experiment : public Command {
   Experiment(const Experiment&) = delete;
   Experiment& operator=(const Experiment&) = delete;
 
-  /// Like Command::run. It makes the folder before `body`, and writes results.json after it.
+  /// Like `execute`. It makes the folder before `body`, and writes results.json after it.
   int run(int argc, char** argv, const std::function<void()>& body);
 
   /// The value of --seed.

@@ -34,7 +34,7 @@ grep -Eq '^\| flat .* tie' out
 grep -q '<svg' model.svg
 
 # Answers come in the queries' order and the user's units; unanswerable ones stay empty.
-printf 'ID;T;pH;never;flat;decay\n"a,b";0;7,4;;5;1080\n"a,b";1;7,4;;5;1040\n' >history.csv
+printf 'ID;T;pH;never;flat;decay\n"a,b";0;7,4;;5;1080\n"a,b";1;735;;5;1040\n' >history.csv
 printf 't,id\n2,"a,b"\n-1,"a,b"\n1,"a,b"\n99,"a,b"\n1,stranger\n' >queries.csv
 "$forecast" predict model history.csv --at queries.csv 2>err | sed 's/"a,b"/a/' >answers
 [[ $(head -1 answers) == id,t,decay,decay_sd,flat,flat_sd,never,never_sd,pH,pH_sd ]]

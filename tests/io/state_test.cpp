@@ -29,6 +29,7 @@ Series waves(Index rows, std::uint64_t seed) {
 
 std::vector<Series> training_data() {
   std::vector<Series> data;
+  data.reserve(40);
   for (std::uint64_t seed = 0; seed < 40; ++seed) data.push_back(waves(12, seed));
   return data;
 }

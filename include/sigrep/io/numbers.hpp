@@ -22,11 +22,12 @@ inline bool is_missing(std::string_view cell) {
 }
 
 inline std::optional<double> parse_unsigned(std::string_view text, char mark) {
-  if (text.empty() || !(is_digit(text[0]) || text[0] == mark)) return {};
-  const char* end = text.data() + text.size();
+  if (text.empty() || (!is_digit(text[0]) && text[0] != mark)) return {};
+  const char* first = text.data();
+  const char* end = first + text.size();
   double value = 0;
   const fast_float::parse_options options(fast_float::chars_format::general, mark);
-  const auto result = fast_float::from_chars_advanced(text.data(), end, value, options);
+  const auto result = fast_float::from_chars_advanced(first, end, value, options);
   if (result.ec != std::errc() || result.ptr != end || !is_finite(value)) return {};
   return value;
 }

@@ -88,6 +88,7 @@ class SeriesReader {
     const std::vector<std::string>& header = csv_.header();
     const bool all = layout_.channels.empty();
     std::vector<std::size_t> wanted;
+    wanted.reserve(header.size());
     for (const std::string& name : layout_.channels) wanted.push_back(csv_.column(name));
     for (std::size_t column = 0; all && column < header.size(); ++column) {
       if (header[column].empty() || std::ranges::count(keys_, column) > 0) continue;
