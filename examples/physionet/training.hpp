@@ -11,8 +11,8 @@ namespace physionet {
 /// The defaults were chosen on the validation stays.
 struct Settings {
   std::string encoder = "randomized";
-  int epochs = 12;
-  int members = 8;
+  int epochs = 8;
+  int members = 12;
   std::uint64_t seed = 0;
 };
 

@@ -61,6 +61,16 @@ TEST_CASE("a loaded model predicts bit for bit, and a restored filter carries on
   check_error([&] { io::load<Forecaster<2>>(folder / "model"); }, "\"latent\" is 8, expected 32");
 }
 
+TEST_CASE("a model in a file of format version 1 still gives the forecasts that it gave then") {
+  const Series feed = waves(10, 99);
+  const std::array times{9.75, 11.0};
+  const Forecasts forecasts =
+      predict(io::load<Model>(samples / "version1_model.safetensors"), feed, times);
+  CHECK(relative_error(forecasts.mean,
+                       Eigen::Matrix2d{{0.2904703, 0.4070747}, {0.2504455, 0.3756363}}) < 1e-5);
+  CHECK(std::abs(forecasts.deviation(1, 0) - 0.9290551) < 1e-5);
+}
+
 TEST_CASE("training resumed from a checkpoint ends bit for bit as an unbroken run") {
   const TemporaryFolder folder;
   const std::vector<Series> data = training_data();
