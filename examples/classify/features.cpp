@@ -152,7 +152,7 @@ Features window_features(const Series& series, Index train, Encoding encoding, s
   const Index channels = series[0].cols();
   std::function<Features(const RowMatrix<double>&, Index, bool)> encode;
   example::dispatch_channels<4, 8, 16, most_channels + 1>(channels + 1, [&](auto dim) {
-    const auto use = [&](auto encoder) {
+    const auto use = [&](const auto& encoder) {
       encode = [encoder](const RowMatrix<double>& one, Index steps, bool basepoint) {
         return encode_windows(encoder, one, steps, basepoint);
       };

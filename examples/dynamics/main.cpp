@@ -135,6 +135,7 @@ void run(example::Experiment& experiment, const std::vector<std::string>& tasks,
   for (const std::string& task : tasks)
     require(contests.contains(task), "--tasks: there is no task ", task, "; see --help");
   std::vector<example::Plot> panels;
+  panels.reserve(tasks.size());
   for (const std::string& task : tasks)
     panels.push_back(report(experiment, task, contests.at(task)()));
   experiment.save("error_against_cost.svg", panels);

@@ -172,10 +172,11 @@ TEST_CASE("the projected signature is f of the signature through every interface
   const Matrix finals = final_states(encoder, batch), prefixes = prefix_states(encoder, batch);
   const Path<double, 2> path = batch[9];
   const Column truth = encoder.map()(signature<3>(path).coeffs());
-  CHECK(allocations_in([&] {
-          for (Index point = 0; point < path.rows(); ++point) encoder.push(path.row(point));
-          encoder.features();
-        }) == 0);
+  const long allocations = allocations_in([&] {
+    for (Index point = 0; point < path.rows(); ++point) encoder.push(path.row(point));
+    encoder.features();
+  });
+  CHECK(allocations == 0);
   CHECK(relative_error(encoder.features(), truth) < 1e-14);
   CHECK(relative_error(finals.row(9).transpose(), truth) < 1e-14);
   CHECK(relative_error(prefixes.bottomRows(1).transpose(), truth) < 1e-14);

@@ -17,7 +17,7 @@ const CdeSolver fine{CdeMethod::rk4, 50};
 
 template <class Activation = Tanh>
 ActivatedFields<Activation> drawn_fields(Index size, std::uint64_t seed,
-                                         Activation activation = {}) {
+                                         const Activation& activation = {}) {
   const auto weights = draw_reservoir<double>(2, size, Coupling::dense, {.seed = seed});
   return {weights.matrices, weights.biases, activation};
 }

@@ -99,9 +99,10 @@ TEMPLATE_TEST_CASE("a stream does not allocate, and its fields restore it", "", 
   const auto path = walk<3>(6, 0.2, 5);
   TestType saved({.seed = 1, .solver = {CdeMethod::rk4, 2}});
   saved.set_scales({2, 1, 3});
-  CHECK(allocations_in([&] {
-          for (Index i = 0; i < 5; ++i) saved.push(path.row(i));
-        }) == 0);
+  const long allocations = allocations_in([&] {
+    for (Index i = 0; i < 5; ++i) saved.push(path.row(i));
+  });
+  CHECK(allocations == 0);
 
   TestType loaded({.seed = 2});
   const TestType earlier_copy = loaded;

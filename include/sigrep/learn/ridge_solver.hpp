@@ -131,7 +131,8 @@ class SampleBasis {
   const Vector<T>& mean() const { return mean_; }
 
   /// Weights on the coordinates as weights on the features: X^T L^-T w.
-  RowMatrix<T> feature_weights(typename Cholesky<T>::MatrixType weights, int threads) const {
+  RowMatrix<T> feature_weights(const RowMatrix<T>& on_coordinates, int threads) const {
+    typename Cholesky<T>::MatrixType weights = on_coordinates;
     factor_.matrixU().solveInPlace(weights);
     return product<T>(centred_.transpose(), weights, threads);
   }

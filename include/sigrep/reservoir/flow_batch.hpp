@@ -52,8 +52,7 @@ void run_flow(const Encoder& encoder, const Batch& batch, int threads, const Sin
   const auto& flow = encoder.flow();
   std::vector<Index> order(static_cast<std::size_t>(batch.size()));
   std::iota(order.begin(), order.end(), Index{0});
-  std::stable_sort(order.begin(), order.end(),
-                   [&](Index a, Index b) { return batch[a].rows() > batch[b].rows(); });
+  std::ranges::sort(order, {}, [&](Index path) { return std::pair(-batch[path].rows(), path); });
 
   // A small batch takes smaller blocks, so that several threads find work.
   const Index rows = std::min(flow.block_rows, tile_rows * (1 + batch.size() / (8 * tile_rows)));
