@@ -154,9 +154,11 @@ struct Plan {
   }
 
   static void sort(std::vector<Segment<Source>>& segments) {
-    const auto longer = [](const auto& a, const auto& b) { return a.steps > b.steps; };
-    if (std::is_sorted(segments.begin(), segments.end(), longer)) return;
-    std::stable_sort(segments.begin(), segments.end(), longer);
+    const auto before = [](const auto& a, const auto& b) {
+      return a.steps != b.steps ? a.steps > b.steps : a.row < b.row;
+    };
+    if (std::is_sorted(segments.begin(), segments.end(), before)) return;
+    std::sort(segments.begin(), segments.end(), before);
   }
 };
 
