@@ -115,11 +115,12 @@ int main(int argc, char** argv) {
     sigrep::require(fold >= 0 && fold < 5, "--fold: expected 0 to 4, got ", fold);
     settings.seed = experiment.seed();
     std::vector<Stay> train, validation, test;
-    for (Stay& stay : read_stays(folder)) {
+    const std::vector<Stay> all = read_stays(folder);
+    for (const Stay& stay : all) {
       (stay.record % 5 == fold    ? test
        : stay.record / 5 % 8 == 0 ? validation
                                   : train)
-          .push_back(std::move(stay));
+          .push_back(stay);
     }
     sigrep::require(!test.empty() && !validation.empty() && !train.empty(), folder,
                     ": too few records");
@@ -130,10 +131,12 @@ int main(int argc, char** argv) {
     report(experiment, table, "validation", validation, forecast(validation), ranges);
     if (!tune) {
       const std::vector<Forecasts> forecasts = forecast(test);
-      report(experiment, table, "test", test, forecasts, ranges);
+      report(experiment, table, "test", test, forecasts, Ranges(all));
       sigrep::io::write_file(experiment.path("predictions.csv"), {as_csv(test, forecasts)});
       experiment.save("physionet.svg", plots(test, forecasts));
     }
-    std::cout << table << "\nEach channel is divided by its largest training reading.\n";
+    std::cout << table
+              << "\nEach channel is divided by its largest reading: in the training stays for "
+                 "validation,\nand in all stays, as the protocol has it, for the test.\n";
   });
 }

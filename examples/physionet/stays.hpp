@@ -25,7 +25,7 @@ struct Stay {
 /// The stays in set-a/ and set-b/ under `folder`, by record number.
 std::vector<Stay> read_stays(const std::filesystem::path& folder);
 
-/// What the training stays say about each channel.
+/// The range of each channel over some stays. A model gets that of the training stays only.
 class Ranges {
  public:
   explicit Ranges(const std::vector<Stay>& stays);
