@@ -86,7 +86,7 @@ TEST_CASE("the Q-norm has its closed forms") {
 }
 
 TEST_CASE("the Q-norm is the best of all bases, and bounds the JL error of every pairing") {
-  const auto seed = static_cast<std::uint64_t>(GENERATE(range(0, 10)));
+  const auto seed = GENERATE(as<std::uint64_t>{}, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9);
   const Matrix q = normal(9, 3, seed).rowwise().normalized();
   const Eigen::Vector3d v = normal(3, 1, seed + 100), w = normal(3, 1, seed + 200);
   double least = 1e300;
