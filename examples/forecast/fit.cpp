@@ -66,16 +66,17 @@ void run_fit(const Arguments& arguments) {
   layout.channels = table.channels;
   layout.format.clock = table.clock;
   sigrep::io::Metadata metadata = to_metadata(layout);
-  const bool feed = sigrep::is_feed(table.series);
   const sigrep::Split split =
       sigrep::hold_out(std::exchange(table.series, {}), 0.1, arguments.seed);
+
+  const bool by_time = !split.held_out.empty() && split.held_out[0].first_scored() > 0;
 
   std::signal(SIGINT, [](int) {
     interrupted = 1;
     std::signal(SIGINT, SIG_DFL);  // a second Ctrl-C ends the program at once
   });
   std::cerr << "Training on " << split.train.size() << " series; "
-            << (feed ? "the last" : "another")
+            << (by_time ? "the last" : "another")
             << " tenth of the data is held out. Ctrl-C stops and keeps the best model so far.\n";
   sigrep::Progress progress(std::cerr);
   const sigrep::FitReport report =

@@ -81,7 +81,7 @@ void run_predict(const Arguments& arguments) {
       const bool known =
           reach[row] == sigrep::Reach::within && calibration.channels.count[channel] > 0;
       line += known ? ',' + io::csv_cell(mean(row, channel)) + ',' +
-                          io::csv_cell(static_cast<float>(deviation(row, channel)))
+                          example::significant(deviation(row, channel), 7)
                     : ",,";
     }
     std::cout << line << '\n';

@@ -46,12 +46,23 @@ TEST_CASE("a feed is split in time, and a panel by series") {
   CHECK(in_time.held_out[0].first_scored() == 80);
 
   std::vector<Series> panel;
-  for (Index rows = 0; rows <= 20; ++rows) panel.push_back(counting(rows));
+  for (Index rows = 0; rows <= 40; ++rows) panel.push_back(counting(rows));
   const Split by_series = hold_out(panel, 0.25, 1);
-  CHECK(by_series.held_out.size() == 5);
+  CHECK(by_series.held_out.size() == 10);
   std::vector<Series> both = by_series.train;
   both.insert(both.end(), by_series.held_out.begin(), by_series.held_out.end());
   CHECK(detail::sorted_lengths(both) == detail::sorted_lengths(panel));
+}
+
+TEST_CASE("holding out leaves a panel a panel, and something to forecast on both sides") {
+  const std::vector<Series> few(17, counting(30));
+  CHECK_FALSE(is_feed(hold_out(few, 0.2).train));
+
+  std::vector<Series> mostly_single(59, counting(1));
+  mostly_single.push_back(counting(200));
+  const Split split = hold_out(mostly_single, 0.2);
+  REQUIRE(split.held_out.size() == 1);
+  CHECK(split.held_out[0].first_scored() == 160);
 }
 
 TEST_CASE("sliding windows reach the last row, and carry rare channels") {

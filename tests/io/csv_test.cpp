@@ -125,6 +125,13 @@ TEST_CASE("times of day, months and plain numbers") {
   check_error([] { times_of({"45323"}, {.clock = io::Clock::calendar}); }, "expected a date");
 }
 
+TEST_CASE("one odd cell does not change what a column is") {
+  check_error([] { times_of({"20230226", "20230227", "20230228", "20230229", "20230301"}); },
+              "line 5");
+  check_error([] { times_of({"20230501", "20230431"}, {.clock = io::Clock::calendar}); }, "line 3");
+  CHECK(listed("t,x\n0,\u22121.5\n1,0.5\n") == ": 0 0=-1.5 1 0=0.5;");
+}
+
 TEST_CASE("what is ambiguous is refused with the reason, and an option settles it") {
   check_error([] { times_of({"01/01/2024", "01/02/2024"}); },
               "line 3, column \"t\": \"01/02/2024\" is ambiguous");

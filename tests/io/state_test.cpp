@@ -1,6 +1,7 @@
 #include <sigrep/io/model_file.hpp>
 #include <sigrep/njode.hpp>
 #include <sigrep/reservoir/randomized_signature.hpp>
+#include <sigrep/signature/log_stream.hpp>
 
 #include "io/folder.hpp"
 #include "support/test.hpp"
@@ -93,7 +94,21 @@ TEST_CASE("training resumed from a checkpoint ends bit for bit as an unbroken ru
   CHECK(resumed.parameters() == unbroken.parameters());
 
   Trainer other(resumed, SeriesSpan(data).subspan(1), options);
-  check_error([&] { io::load(folder / "checkpoint", other); }, "expected");
+  check_error([&] { io::load(folder / "checkpoint", other); }, "data_hash");
+  FitOptions clipped = options;
+  clipped.clip = 0.5;
+  Trainer third(resumed, data, clipped);
+  check_error([&] { io::load(folder / "checkpoint", third); }, "other_options_hash");
+}
+
+TEST_CASE("a log-signature does not load into the other basis") {
+  const TemporaryFolder folder;
+  io::save(folder / "stream", LogSignatureStream<double, 2, 3, Basis::lyndon_words>());
+  LogSignatureStream<double, 2, 3, Basis::lyndon_brackets> stream;
+  check_error([&] { io::load(folder / "stream", stream); }, "basis");
+  io::save(folder / "value", stream.value());
+  LogSignature<double, 2, 3, Basis::lyndon_words> value;
+  check_error([&] { io::load(folder / "value", value); }, "basis");
 }
 
 TEST_CASE("a restored stream carries on bit for bit") {

@@ -162,6 +162,10 @@ TEST_CASE("a wild reading does not move the forecasts of other channels") {
   CHECK(forecast(735, 0.3).deviation(0, 1) > 700);
   CHECK(forecast(735, 0.5).mean == forecast(3, 0.5).mean);
   CHECK(forecast(4, 0.3).mean(0, 0) != forecast(3, 0.3).mean(0, 0));
+
+  Series wild_start(2);
+  wild_start.push_back(0, Eigen::Vector2d(0, 735));
+  CHECK(predict(model, wild_start, std::array{0.3}).deviation(0, 1) > 700);
 }
 
 TEST_CASE("a filter does not allocate, and a restored model and filter continue bit for bit") {

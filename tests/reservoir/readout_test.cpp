@@ -59,6 +59,9 @@ TEST_CASE("a first try works in any units") {
   CHECK(relative_error(model.predict(fresh), truth) < 1e-2);
   const ReadoutOptions threaded{.scales = model.scales, .search = {.rounds = 0}, .threads = 3};
   CHECK(fit_readout(reservoir, paths, targets, threaded).ridge.weights == model.ridge.weights);
+  auto scaled = reservoir;
+  scaled.set_scales(model.scales);
+  CHECK(fit_readout(scaled, paths, targets, threaded).ridge.weights == model.ridge.weights);
 
   // Final values alone are fewer than the features, whether given by path or through a mask.
   const auto ends = Eigen::seq(10, Eigen::indexing::last, 11);

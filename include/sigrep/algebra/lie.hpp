@@ -45,6 +45,12 @@ class LogSignature : public detail::CoefficientVector<T, log_signature_size<Dim,
     return names;
   }
 
+  /// The stored state, for `io`, which refuses the other basis.
+  static void visit_fields(auto& self, auto&& visit) {
+    visit("basis", basis);
+    visit("coeffs", self.coeffs());
+  }
+
  private:
   static Index position(std::span<const int> word) {
     const Index found = detail::lyndon_index<Dim, Depth>().find(word_index(word, Dim));

@@ -16,8 +16,8 @@ struct IgnoreField {
 ///
 ///     static void visit_fields(auto& self, auto&& visit) { visit("weights", self.weights_); }
 ///
-/// `self` may be const. A field is a number, a bool, an Eigen matrix or map that already has its
-/// final shape, or another type with fields.
+/// `self` may be const. A field is a number, an enum, an Eigen matrix or map, a std::vector of
+/// numbers, or another type with fields. Loading checks a const number instead of overwriting it.
 template <class T>
 concept HasFields =
     requires(T& object) { std::remove_const_t<T>::visit_fields(object, detail::IgnoreField{}); };

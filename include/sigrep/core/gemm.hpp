@@ -21,12 +21,6 @@ inline constexpr int tile_vectors = vector_registers / 8;
 template <Real T>
 inline constexpr int panel_width = tile_vectors * lane_count<T>;
 
-/// `count` rounded up to whole registers.
-template <Real T>
-constexpr int padded_to_lanes(int count) {
-  return static_cast<int>(ceil_div(count, lane_count<T>)) * lane_count<T>;
-}
-
 /// The left factor, read one number at a time. Swap the strides to transpose it.
 template <Real T>
 struct BroadcastOperand {

@@ -98,4 +98,13 @@ class Random {
   bool has_spare_ = false;
 };
 
+namespace detail {
+
+/// Mixes numbers into a hash that is the same on every machine.
+template <class... Numbers>
+void mix_into(std::uint64_t& hash, Numbers... numbers) {
+  ((hash = Random(hash, std::bit_cast<std::uint64_t>(static_cast<double>(numbers))).bits()), ...);
+}
+
+}  // namespace detail
 }  // namespace sigrep

@@ -26,7 +26,7 @@ using SizedVector = Eigen::Matrix<T, (Size * sizeof(T) <= inline_bytes ? Size : 
 /// A SizedVector of zeros.
 template <class T, int Size>
 SizedVector<T, Size> zero_vector() {
-  return SizedVector<T, Size>::Zero(Size);
+  return SizedVector<T, Size>::Constant(Size, T(0));  // Eigen 5's Zero would memset an exact type
 }
 
 /// The address of a matrix's entries in C order: its own if they lie so, and else those of `copy`.

@@ -65,6 +65,14 @@ struct ChannelScales {
 };
 
 namespace detail {
+/// Throws unless every series fits a model of `dim` channels.
+inline void require_channels(SeriesSpan data, Index dim) {
+  for (const Series& series : data) {
+    require(series.channels() <= dim, "series ", &series - data.data(), ": the model has ", dim,
+            " channels, got ", series.channels());
+  }
+}
+
 /// One channel's readings from all series.
 struct ChannelSample {
   std::vector<double> values, changes, gaps;
@@ -108,10 +116,9 @@ inline bool level_wanders(const Eigen::ArrayXd& values, std::vector<Index> start
 
 /// Measures the first `channels` channels; no series may have more.
 inline ChannelScales fit_channel_scales(SeriesSpan data, Index channels) {
+  detail::require_channels(data, channels);
   std::vector<detail::ChannelSample> samples(static_cast<std::size_t>(channels));
   for (const Series& series : data) {
-    require(series.channels() <= channels, "series ", &series - data.data(), ": expected at most ",
-            channels, " channels, got ", series.channels());
     for (Index row = 0; row < series.size(); ++row) {
       for (const auto& [channel, value] : series.readings(row)) {
         samples[static_cast<std::size_t>(channel)].add(series, series.time(row), value);

@@ -24,11 +24,11 @@ inline Index held_out_count(Index count, double share) {
   return count < 2 ? 0 : std::clamp<Index>(wanted, 1, count - 1);
 }
 
-/// The lengths of the series that have rows, sorted.
+/// The lengths of the series that have something to forecast, sorted.
 inline std::vector<Index> sorted_lengths(SeriesSpan data) {
   std::vector<Index> lengths;
   for (const Series& series : data) {
-    if (!series.empty()) lengths.push_back(series.size());
+    if (series.size() > 1) lengths.push_back(series.size());
   }
   std::sort(lengths.begin(), lengths.end());
   return lengths;
@@ -77,9 +77,13 @@ inline Split split_by_time(SeriesSpan data, double share) {
   return split;
 }
 
-/// Splits feeds by time, and anything else by series.
+/// Splits feeds by time, and anything else by series, unless that would leave too few on a side.
 inline Split hold_out(SeriesSpan data, double share, std::uint64_t seed = 0) {
-  return is_feed(data) ? split_by_time(data, share) : split_by_series(data, share, seed);
+  if (!is_feed(data)) {
+    Split split = split_by_series(data, share, seed);
+    if (!is_feed(split.train) && !detail::sorted_lengths(split.held_out).empty()) return split;
+  }
+  return split_by_time(data, share);
 }
 
 }  // namespace sigrep

@@ -99,7 +99,8 @@ inline std::vector<NumberColumn> number_columns(const Csv& csv,
     for (std::size_t i = 0; i < columns.size(); ++i) {
       const std::string_view cell = row[columns[i]];
       if (evidence[i].mark != 0 || detail::is_missing(cell)) continue;
-      (detail::starts_with_letter(cell) ? evidence[i].words : evidence[i].others) = true;
+      const bool word = detail::starts_with_letter(cell) && !cell.starts_with("\u2212");  // a minus
+      (word ? evidence[i].words : evidence[i].others) = true;
       if (std::ranges::all_of(cell, detail::is_digit)) continue;
       const bool point = detail::parse_number(cell, '.').has_value();
       if (point == detail::parse_number(cell, ',').has_value()) continue;

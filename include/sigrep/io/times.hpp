@@ -23,7 +23,8 @@ class TimeColumn {
     const bool numeric =
         detail::parse_number(first[column], '.') || detail::parse_number(first[column], ',');
     if (!numeric || format.clock != Clock::plain) {
-      settle_dates(csv, format.date_format, !numeric || !format.date_format.empty());
+      const bool dates = !numeric || !format.date_format.empty() || has_compact_dates(csv);
+      settle_dates(csv, format.date_format, dates);
     }
     if (!dates_) {
       numbers_ = number_columns(csv, {column}, format.decimal)[0];
@@ -66,6 +67,18 @@ class TimeColumn {
                                ", got ", detail::shown(row[column_])));
   }
 
+  // Whether numbers are meant as YYYYMMDD, so that one slip among them is an error and does not
+  // turn them all into counts.
+  bool has_compact_dates(const Csv& csv) const {
+    detail::DateParser parser("%Y%m%d");
+    int rows = 0;
+    int dates = 0;
+    for (auto row = csv.rows(); rows < 1000 && row.next(); ++rows) {
+      if (row[column_].size() == 8 && parser(row[column_])) ++dates;
+    }
+    return dates > (clock_ == Clock::calendar ? 0 : rows * 3 / 4);
+  }
+
   // Each row strikes out the formats that cannot read it. Numbers must be dates in every row.
   void settle_dates(const Csv& csv, const std::string& given, bool must_be_dates) {
     std::vector<detail::DateParser> parsers;
@@ -96,7 +109,8 @@ class TimeColumn {
         row.reject(column_,
                    concat(detail::shown(date), " is ambiguous: every date in the column ",
                           "fits both ", parsers[0].format(), " and ", other.format(),
-                          ", so day and month cannot be told apart; state the date format"));
+                          ", so day and ", other.format().starts_with("%y") ? "year" : "month",
+                          " cannot be told apart; state the date format"));
       }
     }
     dates_.emplace(parsers[0].format());

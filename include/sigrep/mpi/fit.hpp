@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <memory>
 #include <sigrep/core/fields.hpp>
 #include <sigrep/learn/ridge.hpp>
@@ -15,14 +14,11 @@ namespace detail {
 template <HasFields Object>
 std::uint64_t fingerprint(const Object& object) {
   std::uint64_t hash = 0;
-  const auto add = [&](auto value) {
-    hash = Random(hash, std::bit_cast<std::uint64_t>(static_cast<double>(value))).bits();
-  };
   for_each_field(object, [&](const std::string& /*name*/, const auto& field) {
     if constexpr (requires { field.reshaped(); }) {
-      for (const auto value : field.reshaped()) add(value);
+      for (const auto value : field.reshaped()) sigrep::detail::mix_into(hash, value);
     } else {
-      add(field);
+      sigrep::detail::mix_into(hash, field);
     }
   });
   return hash;

@@ -64,19 +64,6 @@ class World final : public Communicator {
     throw Error(message);
   }
 
-  /// Runs `work`, such as reading a shard. If it throws in any process, all throw as in `agree`,
-  /// and none is left waiting.
-  template <std::invocable Work>
-  void together(Work&& work) {
-    std::exception_ptr error;
-    try {
-      work();
-    } catch (...) {
-      error = std::current_exception();
-    }
-    agree(error);
-  }
-
   /// Throws in all processes unless all pass the same `value`; `what` names it.
   void require_same(std::uint64_t value, const char* what) {
     std::uint64_t first = value;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <exception>
 #include <sigrep/core/scalar.hpp>
 #include <span>
@@ -25,6 +26,19 @@ class Communicator {
   /// Called by all processes before they sum. If any has an error, all must throw its message.
   virtual void agree(const std::exception_ptr& error) {
     if (error) std::rethrow_exception(error);
+  }
+
+  /// Runs `work`, such as reading a shard. If it throws in any process, all throw as in `agree`,
+  /// and none is left waiting.
+  template <std::invocable Work>
+  void together(Work&& work) {
+    std::exception_ptr error;
+    try {
+      work();
+    } catch (...) {
+      error = std::current_exception();
+    }
+    agree(error);
   }
 };
 

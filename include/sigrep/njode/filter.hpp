@@ -101,7 +101,7 @@ class ReaderStepper {
 /// A fitted PD-NJ-ODE on a live feed; get one from `model.filter()`. It never allocates after that.
 ///
 /// Two readers are restarted in turn, so that the one that answers has seen between half a training
-/// window and a whole one. The filter can therefore run for ever. A refused call changes nothing.
+/// window and a whole one. The filter can therefore run for ever. Bad input changes nothing.
 template <Real T, class Encoder>
 class Filter {
  public:

@@ -96,7 +96,9 @@ class History {
   void begin_channel(Index channel, double value, const ChannelScales& scales) {
     const bool wild = is_wild(value - scales.centre[channel], scales.spread[channel]);
     summaries_.row(channel).setConstant(wild ? scales.centre[channel] : value);
-    summaries_(channel, count) = summaries_(channel, doubt) = 0;
+    summaries_(channel, count) = 0;
+    const bool doubted = wild && scales.wanders[channel] == 0;
+    summaries_(channel, doubt) = doubted ? std::abs(value - scales.centre[channel]) : 0;
   }
 
   void summarise(const Reading& reading, const ChannelScales& scales) {

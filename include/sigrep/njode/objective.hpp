@@ -18,14 +18,6 @@ enum TallyColumn : Index {
   tally_gain_squares,  // the squares of that
 };
 
-/// Throws unless every series fits a model of `dim` channels.
-inline void require_channels(SeriesSpan data, Index dim) {
-  for (const Series& series : data) {
-    require(series.channels() <= dim, "series ", &series - data.data(), ": the model has ", dim,
-            " channels, got ", series.channels());
-  }
-}
-
 /// The windows from which a filter would forecast the scored rows.
 inline std::vector<Window> scoring_windows(SeriesSpan data, const Calibration& calibration) {
   calibration.require_fitted();

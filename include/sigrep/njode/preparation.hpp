@@ -19,6 +19,34 @@ inline Split validation_split(SeriesSpan data, const FitOptions& options) {
                   options.seed);
 }
 
+/// Identifies the data of a run, by its raw readings: fitted scales round with the vector width.
+inline std::uint64_t hash_of(const Split& split) {
+  std::uint64_t hash = 0;
+  for (const std::vector<Series>* part : {&split.train, &split.held_out}) {
+    for (const Series& series : *part) {
+      mix_into(hash, series.size(), series.first_scored(), series.first_hidden());
+      for (Index row = 0; row < series.size(); ++row) {
+        for (const auto& [channel, value] : series.readings(row)) {
+          mix_into(hash, series.time(row), channel, value);
+        }
+      }
+    }
+  }
+  return hash;
+}
+
+/// Identifies the options that shape a run. The number of threads does not.
+inline std::uint64_t hash_of(const FitOptions& fit, const NjodeOptions& model) {
+  std::uint64_t hash = 0;
+  const Withholding& hide = fit.withhold;
+  mix_into(hash, fit.weight_decay.value_or(0), fit.clip, fit.patience, fit.window,
+           fit.variance_weight, fit.per_channel_mean, fit.fallback, hide.share, hide.cut,
+           hide.earliest, hide.latest, hide.seen_weight, hide.decay, model.dropout, model.step,
+           model.step_growth);
+  for (const double weight : fit.channel_weights) mix_into(hash, weight);
+  return hash;
+}
+
 /// Fits all of the model but its weights to `train`, and returns the windows to train on.
 template <Real T>
 std::vector<Window> calibrate(Networks<T>& networks, const AnyEncoder<T>& encoder, SeriesSpan train,

@@ -57,15 +57,14 @@ class Trainer {
 
   /// Lists the state, for a checkpoint. The constant fields identify the run.
   static void visit_fields(auto& self, auto&& visit) {
-    const Index windows = std::ssize(self.windows_);
-    const double centres = self.work_.calibration.channels.centre.sum();
-    visit("windows", windows);
-    visit("sum_of_centres", centres);
+    const std::uint64_t other_options = detail::hash_of(self.options_, self.work_.options);
+    visit("data_hash", std::as_const(self.data_hash_));
     visit("epochs", std::as_const(self.options_.epochs));
     visit("batch", std::as_const(self.options_.batch));
     visit("seed", std::as_const(self.options_.seed));
     visit("learning_rate", std::as_const(self.options_.learning_rate));
     visit("loss", std::as_const(self.options_.loss));
+    visit("other_options_hash", other_options);
     auto weights = self.work_.weights.array(0).matrix();
     visit("weights", weights);
     visit("average", self.average_);
@@ -122,7 +121,7 @@ class Trainer {
         if (candidate.loss < best_.loss) publish(best_ = std::move(candidate));
       }
       double stops = 0;
-      together(communicator, [&] {
+      communicator.together([&] {
         stops = proceed({epoch(), options_.epochs, adam_.steps(), updates, ended,
                          epoch_loss_ / static_cast<double>(seen), validation_loss_, best_.epoch})
                     ? 0
@@ -159,7 +158,7 @@ class Trainer {
     const Index first = count * batch / batches();
     const Index last = count * (batch + 1) / batches();
     double loss = 0;
-    together(communicator, [&] {
+    communicator.together([&] {
       const auto [from, to] = communicator.shard(last - first);
       const auto key = Random(options_.seed, 2 * static_cast<std::uint64_t>(step) + 1).bits();
       loss = objective_.differentiate(
@@ -183,7 +182,7 @@ class Trainer {
 
   Candidate validate(Communicator& communicator) {
     std::pair<double, detail::Tally> result;
-    together(communicator, [&] {
+    communicator.together([&] {
       const auto [from, to] = communicator.shard(std::ssize(validation_));
       const Vector<T> weights = work_.weights.array(0);
       work_.weights.array(0) = average_;
@@ -216,19 +215,9 @@ class Trainer {
                      options_.learning_rate);
   }
 
-  /// Runs `work`; an error in any process ends all.
-  static void together(Communicator& communicator, const std::function<void()>& work) {
-    std::exception_ptr error;
-    try {
-      work();
-    } catch (...) {
-      error = std::current_exception();
-    }
-    communicator.agree(error);
-  }
-
   detail::Networks<T>* model_;
   Split data_;
+  std::uint64_t data_hash_ = detail::hash_of(data_);
   detail::Networks<T> work_;
   std::vector<Window> windows_;
   std::vector<Window> validation_;

@@ -57,12 +57,13 @@ struct ReadoutOptions {
 /// Fits scales and a ridge readout to an encoder, so that a first try works in any units. `targets`
 /// has a row per path or a row per point. A fifth of the paths choose the scales and the penalty,
 /// and the readout is then fitted to all. The encoder sees each path from its first point on: if
-/// the level matters, add a basepoint.
+/// the level matters, add a basepoint. The fitted scales replace any that the encoder has.
 template <PathEncoder Encoder, PathBatch Batch, class Targets>
-Readout<Encoder> fit_readout(const Encoder& encoder, const Batch& paths,
+Readout<Encoder> fit_readout(Encoder encoder, const Batch& paths,
                              const Eigen::MatrixBase<Targets>& targets,
                              const ReadoutOptions& options = {}) {
   using Scales = Point<double, Encoder::dim>;
+  if constexpr (requires { encoder.set_scales(Scales()); }) encoder.set_scales(Scales::Ones());
   detail::check_batch<Encoder>(paths);
   const RowMatrix<double> y = targets.template cast<double>();
   const Index count = paths.size(), points = point_offsets(paths)[count];
@@ -99,7 +100,8 @@ Readout<Encoder> fit_readout(const Encoder& encoder, const Batch& paths,
         return fit_to(std::min(count, options.search_paths), trial).validation_error;
       },
       options.search);
-  return {encoder, scales, fit_to(count, scales), per_point};
+  auto ridge = fit_to(count, scales);
+  return {std::move(encoder), scales, std::move(ridge), per_point};
 }
 
 }  // namespace sigrep

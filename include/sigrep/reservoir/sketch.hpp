@@ -84,6 +84,7 @@ class SketchFlow {
   static void visit_fields(auto& self, auto&& visit) {
     const int rank = Rank;
     visit("rank", rank);
+    visit("chains", std::as_const(self.chains_));
     visit("cores", self.cores_);
   }
 

@@ -14,9 +14,8 @@ namespace detail {
 
 template <PathBatch Batch>
 void check_batch_path(const Batch& batch, Index index) {
-  const auto path = batch[index];
-  require(path.rows() > 0, "path ", index, ": expected at least one point");
-  if (!all_finite(path.data(), path.size())) require_finite_path(path, concat("path ", index));
+  require(batch[index].rows() > 0, "path ", index, ": expected at least one point");
+  require_finite_path_of(batch, index);
 }
 
 /// Like `run_flow`, for any encoder, one path at a time. It skips the points before the last unless

@@ -41,7 +41,11 @@ class LogSignatureStream {
   const auto& features() { return value().coeffs(); }
 
   /// The stored state, for `io`.
-  static void visit_fields(auto& self, auto&& visit) { visit("signature", self.stream_); }
+  static void visit_fields(auto& self, auto&& visit) {
+    const Basis basis = B;
+    visit("basis", basis);
+    visit("signature", self.stream_);
+  }
 
  private:
   SignatureStream<T, Dim, Depth> stream_;

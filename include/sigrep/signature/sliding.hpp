@@ -34,7 +34,10 @@ class SlidingSignature {
   Index points() const { return queue_.points(); }
 
   /// The stored state, for `io`.
-  static void visit_fields(auto& self, auto&& visit) { visit("queue", self.queue_); }
+  static void visit_fields(auto& self, auto&& visit) {
+    visit("window", std::as_const(self.window_));
+    visit("queue", self.queue_);
+  }
 
  private:
   static Index checked(Index points) {
