@@ -45,6 +45,7 @@ class Trial {
     auto before = sigrep::predict(model, test.series, times, {.before = true});
     auto after = sigrep::predict(model, test.series, times);
     std::vector<Slots> slots;
+    slots.reserve(times.size());
     for (std::size_t path = 0; path < times.size(); ++path) {
       slots.push_back({std::move(before[path].mean), std::move(after[path].mean)});
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <sigrep/algebra/shape.hpp>
 #include <sigrep/core/random.hpp>
 #include <sigrep/data/batch.hpp>
@@ -34,30 +35,33 @@ RaggedBatch<T, Dim> random_walks(const std::vector<Index>& lengths, std::uint64_
   return batch;
 }
 
-/// A signature from its definition, in long double: the product of the steps' exponentials.
+/// Extended precision where the hardware has it. In software it would take minutes.
+using Wide =
+    std::conditional_t<std::numeric_limits<long double>::digits == 64, long double, double>;
+
+/// A signature from its definition: the product of the steps' exponentials.
 /// It shares no code with the library.
 inline Vector<double> plain_signature_of(const RowMatrix<double>& path, int depth) {
   const auto dim = static_cast<std::size_t>(path.cols());
   if (dim == 1 && path.rows() > 2) {  // only the ends matter, and the sum would cancel
     return plain_signature_of(RowMatrix<double>{{path(0, 0)}, {path(path.rows() - 1, 0)}}, depth);
   }
-  std::vector<std::vector<long double>> levels{{1}};
+  std::vector<std::vector<Wide>> levels{{1}};
   for (int k = 0; k < depth; ++k) levels.emplace_back(levels.back().size() * dim);
   auto step_exp = levels;
   for (Index point = 1; point < path.rows(); ++point) {
     for (std::size_t k = 1; k < levels.size(); ++k) {
       for (std::size_t word = 0; word < levels[k].size(); ++word) {
         const auto letter = static_cast<Index>(word % dim);
-        const long double step =
-            static_cast<long double>(path(point, letter)) - path(point - 1, letter);
-        step_exp[k][word] = step_exp[k - 1][word / dim] * step / static_cast<long double>(k);
+        const Wide step = static_cast<Wide>(path(point, letter)) - path(point - 1, letter);
+        step_exp[k][word] = step_exp[k - 1][word / dim] * step / static_cast<Wide>(k);
       }
     }
     for (std::size_t k = levels.size() - 1; k > 0; --k) {
       for (std::size_t old = 0; old < k; ++old) {
         auto out = levels[k].begin();
-        for (const long double left : levels[old]) {
-          for (const long double right : step_exp[k - old]) *out++ += left * right;
+        for (const Wide left : levels[old]) {
+          for (const Wide right : step_exp[k - old]) *out++ += left * right;
         }
       }
     }
@@ -65,7 +69,7 @@ inline Vector<double> plain_signature_of(const RowMatrix<double>& path, int dept
   Vector<double> flat(level_start(static_cast<int>(dim), depth + 1));
   double* out = flat.data();
   for (const auto& level : levels) {
-    for (const long double value : level) *out++ = static_cast<double>(value);
+    for (const Wide value : level) *out++ = static_cast<double>(value);
   }
   return flat;
 }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <sigrep/core/error.hpp>
 #include <sigrep/core/finite.hpp>
@@ -11,6 +13,9 @@
 namespace sigrep {
 
 namespace detail {
+
+/// From its bits, because clang warns of the usual name under -ffast-math.
+inline constexpr auto infinity = std::bit_cast<double>(std::uint64_t{0x7ff} << 52);
 
 /// The simplex method for min sum(p + q) subject to Q (p - q) = v and p, q >= 0. The table is [Q |
 /// v]. A column stands for both of its signs, so any basis is feasible once negative rows are
@@ -107,8 +112,7 @@ inline double q_norm(const RowMatrix<double>& directions, const Vector<double>& 
   table.leftCols(directions.rows()) = directions.transpose();
   table.rightCols<1>() = v / size;
   detail::QNormTable programme(std::move(table));
-  return programme.find_basis() ? size * programme.minimise()
-                                : std::numeric_limits<double>::infinity();
+  return programme.find_basis() ? size * programme.minimise() : detail::infinity;
 }
 
 }  // namespace sigrep
