@@ -48,7 +48,7 @@ void check_filter_against_batch(const AnyModel& model, const Series& series) {
 }  // namespace
 
 TEST_CASE("the filter agrees with batched forecasts, across re-anchoring too") {
-  const std::vector<Series> data = ragged_series(16);
+  const std::vector<Series> data = ragged_series(17);
   const auto euler = scrambled(Model(), data, {.window = 6});
   const auto heun = scrambled(HeunModel(), data, {.loss = Loss::noisy});
   for (const Series& series : {data[1], data[2], data[3], long_feed()}) {
@@ -71,7 +71,7 @@ TEST_CASE("a forecast depends on neither its batch-mates, the other queries nor 
 }
 
 TEST_CASE("changing an observation changes every later forecast and no earlier one") {
-  const std::vector<Series> data = ragged_series(16);
+  const std::vector<Series> data = ragged_series(17);
   const auto model = scrambled(Model(), data);
   const Series& series = data[6];
   Series changed = series.slice(0, 3);
@@ -86,7 +86,7 @@ TEST_CASE("changing an observation changes every later forecast and no earlier o
 }
 
 TEST_CASE("the solvers converge to one solution at first and second order") {
-  const std::vector<Series> data = ragged_series(16);
+  const std::vector<Series> data = ragged_series(17);
   const auto solve = [&]<class AnyModel>(std::type_identity<AnyModel>, double step) {
     const auto model = scrambled(AnyModel({.step = step, .step_growth = 1}), data);
     return predict(model, data[3], std::array{data[3].time(0) + 0.4}).mean(0, 0);
@@ -125,7 +125,7 @@ TEST_CASE("the encoder reads time and the carried-forward channels from their fi
 }
 
 TEST_CASE("at the time of a reading the answer is that reading, unless readings are noisy") {
-  const std::vector<Series> data = ragged_series(16);
+  const std::vector<Series> data = ragged_series(17);
   const auto exact = predict(scrambled(Model(), data), data[0], data[0].times());
   const auto noisy =
       predict(scrambled(Model(), data, {.loss = Loss::noisy}), data[0], data[0].times());
@@ -136,7 +136,7 @@ TEST_CASE("at the time of a reading the answer is that reading, unless readings 
 }
 
 TEST_CASE("a query says whether the model can reach it") {
-  const std::vector<Series> data = ragged_series(16);
+  const std::vector<Series> data = ragged_series(17);
   const auto model = scrambled(Model(), data);
   const double start = data[3].time(0);
   const double horizon = model.calibration().horizon;
@@ -149,7 +149,7 @@ TEST_CASE("a query says whether the model can reach it") {
 }
 
 TEST_CASE("a wild reading does not move the forecasts of other channels") {
-  const std::vector<Series> data = ragged_series(16);
+  const std::vector<Series> data = ragged_series(17);
   const auto model = scrambled(Model(), data);
   const auto forecast = [&](double middle, double time) {
     Series series(2);
@@ -169,7 +169,7 @@ TEST_CASE("a wild reading does not move the forecasts of other channels") {
 }
 
 TEST_CASE("a filter does not allocate, and a restored model and filter continue bit for bit") {
-  const std::vector<Series> data = ragged_series(16);
+  const std::vector<Series> data = ragged_series(17);
   const auto model = scrambled(Model(), data, {.window = 6});
   const Series feed = long_feed();
   auto filter = model.filter();
@@ -195,7 +195,7 @@ TEST_CASE("a filter does not allocate, and a restored model and filter continue 
 }
 
 TEST_CASE("bad forecasting calls are refused, and leave a filter as it was") {
-  const std::vector<Series> data = ragged_series(16);
+  const std::vector<Series> data = ragged_series(17);
   const double nan = std::numeric_limits<double>::quiet_NaN();
   const Model unfitted;
   check_error([&] { unfitted.filter(); }, "not fitted");

@@ -51,7 +51,7 @@ void check_derivatives(Eigen::Ref<Eigen::VectorXd> parameters,
 
 template <NjodeShape Shape, class Encoder = Signature>
 void check_gradient(const FitOptions& options = {}, const NjodeOptions& settings = {}) {
-  const std::vector<Series> data = ragged_series(16);
+  const std::vector<Series> data = ragged_series(17);
   auto model = scrambled(PdNjOde<double, Shape, Encoder>(settings), data, options);
   auto parameters = model.parameters();
   check_derivatives(parameters, [&] { return loss_gradient(model, {data.data(), 5}, options); });
@@ -103,7 +103,7 @@ TEST_CASE("a large batch has the mean loss and gradient of its series") {
 
 TEST_CASE("each loss is its formula in the filter's forecasts") {
   const Loss loss = GENERATE(Loss::talk, Loss::norms, Loss::squared, Loss::noisy);
-  const std::vector<Series> data = ragged_series(16);
+  const std::vector<Series> data = ragged_series(17);
   const auto model = scrambled(PdNjOde<double, as_written, Signature>(), data);
   const Series& series = data[6];
   auto filter = model.filter();
@@ -132,7 +132,7 @@ TEST_CASE("each loss is its formula in the filter's forecasts") {
 }
 
 TEST_CASE("a withheld row is scored as a forecast from the rows before it") {
-  const std::vector<Series> data = ragged_series(16);
+  const std::vector<Series> data = ragged_series(17);
   const auto model = scrambled(PdNjOde<double, tiny, Signature>(), data);
   Series series = data[6];
   series.hide_from(2);
