@@ -203,7 +203,7 @@ TEST_CASE("bad forecasting calls are refused, and leave a filter as it was") {
   const auto model = scrambled(Model(), data);
   check_error([&] { predict(model, data[0], std::array{1.0, nan}); }, "query 1");
   check_error([&] { predict(model, Series(3), std::array{1.0}); }, "the model has 2 channels");
-  check_error([&] { predict(model, data, {{1.0}}); }, "a list for each of 16 series");
+  check_error([&] { predict(model, data, {{1.0}}); }, "a list for each of 17 series");
 
   auto filter = model.filter();
   check_error([&] { filter.predict(0); }, "observed nothing");
