@@ -44,7 +44,7 @@ class Study {
     table_.add({name, scientific(metric), published, std::to_string(model.parameter_count()),
                 fixed(seconds, 1)});
     experiment_.record(key, metric);
-    experiment_.record("seconds/" + key, seconds);
+    experiment_.record(key + "_seconds", seconds);
     return slots;
   }
 
