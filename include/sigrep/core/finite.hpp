@@ -11,6 +11,11 @@ namespace sigrep {
 /// It reads exponent bits, because -ffast-math turns std::isfinite into `true`.
 template <Real T>
 bool all_finite(const T* values, Index count) {
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+  // clang would drop the test even of the bits, if it saw them come from a floating-point value.
+  const T* const volatile hidden = values;
+  values = hidden;
+#endif
   using Bits = BitsOf<T>;
   constexpr Bits unit = Bits{1} << (std::numeric_limits<T>::digits - 1);
   constexpr Bits sign = Bits{1} << (8 * sizeof(T) - 1);

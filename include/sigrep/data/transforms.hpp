@@ -28,7 +28,7 @@ auto add_time(const Eigen::MatrixBase<Derived>& path, const Times& times) {
   for (Index point = 0; point < path.rows(); ++point) {
     result(point, 0) = static_cast<typename Derived::Scalar>(times[point] - times[0]);
   }
-  result.template rightCols<Derived::ColsAtCompileTime>() = path;
+  if (path.rows() > 0) result.template rightCols<Derived::ColsAtCompileTime>() = path;
   return result;
 }
 

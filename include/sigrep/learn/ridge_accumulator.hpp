@@ -74,7 +74,6 @@ struct Moments {
   template <Real F>
   void add(const SampleView<F>& features, const SampleView<T>& targets, std::span<const Index> rows,
            int threads) {
-    if (rows.empty()) return;
     constexpr std::size_t chunk = 480;
     const Index size = features.cols() + targets.cols();
     Moments added{static_cast<T>(rows.size()), Vector<T>::Zero(size),
@@ -197,6 +196,7 @@ class RidgeAccumulator {
       }
     }
     for (std::size_t part = 0; part < parts_.size(); ++part) {
+      if (chosen[part].empty()) continue;
       const auto output = static_cast<Index>(part);
       const auto columns = output == outputs_ ? y.middleCols(0, outputs_) : y.middleCols(output, 1);
       parts_[part].template add<F>(x, columns, chosen[part], threads);
