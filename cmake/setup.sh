@@ -26,13 +26,15 @@ install_build_packages() {
     nlohmann-json3-dev libfast-float-dev libhowardhinnant-date-dev
 }
 
-# Builds the named targets, with all output on standard error.
-build() (
+# Builds the named targets in build/PRESET, with all output on standard error.
+build_with() (
   install_build_packages
   cd "$root"
-  [[ -f $build_dir/build.ninja ]] || cmake --preset default
-  cmake --build --preset default --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}" --target "$@"
+  [[ -f build/$1/build.ninja ]] || cmake --preset "$1"
+  cmake --build "build/$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}" --target "${@:2}"
 ) >&2
+
+build() { build_with default "$@"; }
 
 # Prints the names of the programs in a folder: each NAME.cpp and NAME/main.cpp.
 programs_in() (

@@ -71,8 +71,8 @@ def main() -> None:
     print("|---|--:|--:|--:|--:|--:|")
     for kind, k in (("dense", 128), ("dense", 256), ("shift", 256)):
         name = f"{kind}<double, 3, {k}>"
-        best = min((run for run in runs if run["name"] == name), key=lambda run: run["per_step"])
-        ours = best["per_step"]
+        best = min((run for run in runs if run["name"] == name), key=lambda run: run["each"])
+        ours = best["each"]
         peak = f"{best['of_peak']:.0%}" if kind == "dense" else ""
         times = f"{1e6 * ours:.2f} | {1e6 * peer[k]:.2f}"
         print(f"| {kind} | {k} | {times} | {peer[k] / ours:.2f} | {peak} |")

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <sigrep/core/random.hpp>
 #include <sigrep/data/batch.hpp>
+#include <sigrep/process/markov.hpp>
 
 namespace sigrep::bench {
 
@@ -24,5 +25,14 @@ class Walks {
   Index paths_;
   Index points_;
 };
+
+/// Independent Brownian motions.
+inline MarkovProcess walk_process(Index channels) {
+  return {MarkovProcess::State::Zero(channels),
+          [](auto& x, double time, Random& random) {
+            for (double& value : x) value += std::sqrt(time) * random.normal();
+          },
+          [](auto& /*x*/, double /*time*/) {}};
+}
 
 }  // namespace sigrep::bench
