@@ -1,24 +1,30 @@
 #include "support/table.hpp"
 
 #include <algorithm>
-#include <iomanip>
+#include <charconv>
 #include <ostream>
 #include <sigrep/core/error.hpp>
 
 namespace example {
+namespace {
 
-using sigrep::concat;
+std::string formatted(double value, std::chars_format format, int precision) {
+  char text[400];  // the largest double has 309 digits
+  return {text, std::to_chars(text, std::end(text), value, format, precision).ptr};
+}
+
+}  // namespace
 
 std::string scientific(double value, int decimals) {
-  return concat(std::scientific, std::setprecision(decimals), value);
+  return formatted(value, std::chars_format::scientific, decimals);
 }
 
 std::string fixed(double value, int decimals) {
-  return concat(std::fixed, std::setprecision(decimals), value);
+  return formatted(value, std::chars_format::fixed, decimals);
 }
 
 std::string significant(double value, int digits) {
-  return concat(std::setprecision(digits), value);
+  return formatted(value, std::chars_format::general, digits);
 }
 
 void Table::add(std::vector<std::string> row) {

@@ -73,6 +73,33 @@ void multiply_backward(const V* a, const V* b, const V* cotangent, V* a_gradient
   });
 }
 
+/// Adds a(u) b(v) to out(w), where the word w interleaves u and v. Then it goes on for `Left` more
+/// letters, each of which extends w, and either u or v. The words of `a` end at `a_end`.
+template <int Dim, int Left, class V>
+void add_interleavings(const V* a, Index a_end, const V* b, Index b_end, V* out, Index u = 0,
+                       Index v = 0, Index w = 0) {
+  out[w] += a[u] * b[v];
+  if constexpr (Left > 0) {
+    for (Index i = 1; i <= std::min<Index>(Dim, a_end - 1 - u * Dim); ++i) {
+      add_interleavings<Dim, Left - 1>(a, a_end, b, b_end, out, u * Dim + i, v, w * Dim + i);
+    }
+    for (Index i = 1; i <= std::min<Index>(Dim, b_end - 1 - v * Dim); ++i) {
+      add_interleavings<Dim, Left - 1>(a, a_end, b, b_end, out, u, v * Dim + i, w * Dim + i);
+    }
+  }
+}
+
+/// Adds the shuffle product. Words past a factor's last one in use cost nothing.
+template <int Dim, int Depth, class V>
+void add_shuffle(const V* a, const V* b, V* out) {
+  const auto end_of = [](const V* x) {
+    Index end = tensor_size<Dim, Depth>;
+    while (end > 1 && x[end - 1] == V(0)) --end;
+    return end;
+  };
+  add_interleavings<Dim, Depth>(a, end_of(a), b, end_of(b), out);
+}
+
 /// f^(n)(x_0) / n! for n = 0 ... Depth + 1, where x_0 is the argument's level 0.
 template <class V, int Depth>
 using TaylorSeries = std::array<V, Depth + 2>;

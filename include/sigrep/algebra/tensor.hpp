@@ -116,16 +116,7 @@ Tensor<T, Dim, Depth> dilate(Tensor<T, Dim, Depth> x, const std::type_identity_t
 template <class T, int Dim, int Depth>
 Tensor<T, Dim, Depth> shuffle(const Tensor<T, Dim, Depth>& a, const Tensor<T, Dim, Depth>& b) {
   Tensor<T, Dim, Depth> product;
-  T* const out = product.data();
-  for (Index i = 0; i < a.size; ++i) {
-    if (a.data()[i] == T(0)) continue;
-    const Word u = word_at(i, Dim);
-    for (Index j = 0; j < level_start(Dim, Depth + 1 - static_cast<int>(u.size())); ++j) {
-      const T weight = a.data()[i] * b.data()[j];
-      if (weight == T(0)) continue;
-      detail::for_each_shuffle(u, word_at(j, Dim), Dim, [&](Index word) { out[word] += weight; });
-    }
-  }
+  detail::add_shuffle<Dim, Depth>(a.data(), b.data(), product.data());
   return product;
 }
 

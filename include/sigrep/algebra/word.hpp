@@ -40,20 +40,6 @@ inline std::string letter_name(int letter, std::span<const std::string> channels
   return channels[static_cast<std::size_t>(letter)];
 }
 
-/// Calls `visit(index)` for the word `prefix` followed by each interleaving of `u` and `v`.
-/// The first call is for the concatenation u v.
-template <class Visitor>
-void for_each_shuffle(std::span<const int> u, std::span<const int> v, int dim, Visitor&& visit,
-                      Index prefix = 0) {
-  if (u.empty() || v.empty()) {
-    for (const int letter : u.empty() ? v : u) prefix = prefix * dim + 1 + letter;
-    visit(prefix);
-    return;
-  }
-  for_each_shuffle(u.subspan(1), v, dim, visit, prefix * dim + 1 + u.front());
-  for_each_shuffle(u, v.subspan(1), dim, visit, prefix * dim + 1 + v.front());
-}
-
 }  // namespace detail
 
 /// "(0,1)", or "(time,price)" with the channels' names.

@@ -35,7 +35,7 @@ bool all_finite(const T* values, Index count) {
 
 /// Whether `value` is neither a NaN nor an infinity, under -ffast-math too.
 template <Real T>
-bool is_finite(const T& value) {
+[[gnu::flatten]] inline bool is_finite(const T& value) {
   return all_finite(&value, 1);
 }
 

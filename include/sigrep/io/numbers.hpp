@@ -92,6 +92,7 @@ inline std::vector<NumberColumn> number_columns(const Csv& csv,
   struct Evidence {
     char mark = 0;
     bool words = false, others = false;
+    bool marks = false;  // some cell may hold a decimal mark
   };
   std::vector<Evidence> evidence(columns.size());
   std::size_t open = columns.size();
@@ -101,7 +102,9 @@ inline std::vector<NumberColumn> number_columns(const Csv& csv,
       if (evidence[i].mark != 0 || detail::is_missing(cell)) continue;
       const bool word = detail::starts_with_letter(cell) && !cell.starts_with("\u2212");  // a minus
       (word ? evidence[i].words : evidence[i].others) = true;
-      if (std::ranges::all_of(cell, detail::is_digit)) continue;
+      if (std::ranges::none_of(cell, [](char letter) { return letter == '.' || letter == ','; }))
+        continue;
+      evidence[i].marks = true;
       const bool point = detail::parse_number(cell, '.').has_value();
       if (point == detail::parse_number(cell, ',').has_value()) continue;
       evidence[i].mark = point ? '.' : ',';
@@ -119,7 +122,7 @@ inline std::vector<NumberColumn> number_columns(const Csv& csv,
     const char known = decimal != 0 ? decimal : evidence[i].mark;
     readers.push_back(
         {columns[i], known != 0 ? known : file_mark, evidence[i].words && !evidence[i].others});
-    if (known == 0 && points == commas) guessed.push_back(columns[i]);
+    if (known == 0 && evidence[i].marks && points == commas) guessed.push_back(columns[i]);
   }
   // The separator suggests a mark, but is too weak a reason to turn 1.234 into 1234.
   const char other_mark = file_mark == '.' ? ',' : '.';

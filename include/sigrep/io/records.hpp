@@ -1,10 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <sigrep/core/scalar.hpp>
 #include <sigrep/io/text.hpp>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace sigrep::detail {
@@ -15,10 +18,9 @@ struct Cell {
   bool quoted = false;
 
   std::string unescaped() const {
+    if (!quoted) return std::string(text);
     std::string result;
-    for (std::size_t i = 0; i < text.size(); i += quoted && text[i] == '"' ? 2 : 1) {
-      result += text[i];
-    }
+    for (std::size_t i = 0; i < text.size(); i += text[i] == '"' ? 2 : 1) result += text[i];
     return result;
   }
 };
@@ -37,11 +39,9 @@ class Records {
       line_ = next_line_++;
       bool blank = true;
       do {
-        const Cell cell = read_cell();
+        const Cell& cell = cells.emplace_back() = read_cell();
         blank = blank && cell.text.empty();
-        if (cells.size() < most || (cells.size() == most && !cell.text.empty())) {
-          cells.push_back(cell);
-        }
+        if (cells.size() > most + (cell.text.empty() ? 0 : 1)) cells.pop_back();
       } while (accept(separator_));
       accept('\r');
       accept('\n');
@@ -69,22 +69,28 @@ class Records {
 
   Cell read_cell() {
     while (accept(' ')) continue;
-    const std::size_t start = at_;
-    if (accept('"')) {
-      std::size_t close = text_.find('"', at_);
-      while (close != text_.npos && text_.substr(close, 2) == "\"\"") {
-        close = text_.find('"', close + 2);
-      }
-      const std::size_t end = close == text_.npos ? close : text_.find_first_not_of(' ', close + 1);
-      if (close != text_.npos && ends_field(end)) {
-        const std::string_view inside = text_.substr(at_, close - at_);
-        next_line_ += std::ranges::count(inside, '\n');
-        at_ = std::min(end, text_.size());
-        return {trim(inside), true};
-      }
+    if (at_ < text_.size() && text_[at_] == '"') {
+      if (const auto inside = read_quoted()) return {*inside, true};
     }
-    while (!ends_field(at_)) ++at_;
-    return {trim(text_.substr(start, at_ - start))};
+    std::size_t end = at_;
+    while (!ends_field(end)) ++end;
+    const std::size_t start = std::exchange(at_, end);
+    return {trim({text_.data() + start, end - start})};
+  }
+
+  /// Takes the field that starts with a quote here, if a quote also ends it.
+  std::optional<std::string_view> read_quoted() {
+    std::size_t close = text_.find('"', at_ + 1);
+    while (close != text_.npos && text_.substr(close, 2) == "\"\"") {
+      close = text_.find('"', close + 2);
+    }
+    if (close == text_.npos) return {};
+    const std::size_t end = std::min(text_.find_first_not_of(' ', close + 1), text_.size());
+    if (!ends_field(end)) return {};
+    const std::string_view inside = text_.substr(at_ + 1, close - at_ - 1);
+    next_line_ += std::ranges::count(inside, '\n');
+    at_ = end;
+    return trim(inside);
   }
 
   std::string_view text_;

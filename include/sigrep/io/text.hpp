@@ -36,9 +36,9 @@ constexpr std::string_view trim(std::string_view text) {
   return text;
 }
 
-/// Drops `prefix` from the front of `text`, if it is there.
+/// Drops `prefix`, which is not empty, from the front of `text` if it is there.
 constexpr bool consume(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
+  if (text.empty() || text[0] != prefix[0] || !text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());
   return true;
 }

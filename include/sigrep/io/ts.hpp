@@ -27,7 +27,7 @@ namespace sigrep::detail {
 
 /// Removes and returns what stands before the first of the `separators`.
 inline std::string_view take_until(std::string_view& text, std::string_view separators) {
-  const std::string_view part = text.substr(0, text.find_first_of(separators));
+  const std::string_view part{text.begin(), std::ranges::find_first_of(text, separators)};
   text.remove_prefix(std::min(text.size(), part.size() + 1));
   return trim(part);
 }

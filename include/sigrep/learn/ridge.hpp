@@ -28,7 +28,11 @@ struct Ridge {
     const detail::SampleView<F> x = features;
     detail::require_finite_samples<F>(x, "features");
     RowMatrix<T> outputs = intercept.transpose().replicate(x.rows(), 1);
-    detail::add_product(outputs, x, weights, execution.threads);
+    if (x.rows() == 1) {  // a live feed's row does not pay for packing the weights
+      outputs.row(0).noalias() += x.row(0).template cast<T>() * weights;
+    } else {
+      detail::add_product(outputs, x, weights, execution.threads);
+    }
     return outputs;
   }
 

@@ -24,9 +24,8 @@ struct ActivatedFields {
     for (Index channel = 0; channel < du.size(); ++channel) {
       if (du[channel] == 0) continue;
       for (Index unit = 0; unit < size; ++unit) {
-        Number z(biases(channel, unit));
-        for (Index from = 0; from < size; ++from)
-          z += matrices(channel * size + unit, from) * x[from];
+        const Number z = matrices.row(channel * size + unit).transpose().cwiseProduct(x).sum() +
+                         biases(channel, unit);
         sum[unit] += du[channel] * detail::activate_number(activation, z);
       }
     }
