@@ -1,5 +1,4 @@
-// Ridge regression with three outputs, on one thread. `each` is the time for one value of the
-// features.
+// Ridge regression with three outputs. `each` is the time for one value of the features.
 
 #include <sigrep/core/random.hpp>
 #include <sigrep/learn/ridge.hpp>

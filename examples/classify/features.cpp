@@ -78,8 +78,7 @@ Features encode_windows(const Encoder& encoder, const RowMatrix<double>& series,
   return final_states(encoder, windows, {.threads = 1});
 }
 
-/// For each series, the largest input and the root mean output of random ramps on its encoded
-/// windows.
+/// For each series, the largest input and the root mean output of random ramps on its windows.
 Features pooled(const std::function<Features(Index)>& encode, Index count, Index train,
                 std::uint64_t seed) {
   const Index samples = std::min<Index>(train, 200);

@@ -1,5 +1,4 @@
-// Classifies the series of a UEA or UCR problem from windows encoded by signatures and by a
-// reservoir.
+// Classifies a UEA or UCR problem from windows encoded by signatures and by a reservoir.
 
 #include <algorithm>
 #include <iostream>
@@ -21,8 +20,7 @@ void shuffle(io::LabelledSeries& data, std::uint64_t seed) {
   Random(seed).shuffle(data.labels);
 }
 
-/// The share of `test` that is classified right. Two files may list their classes in different
-/// orders.
+/// The share of `test` that is classified right. The files may order their classes differently.
 double accuracy(const std::vector<int>& predicted, const std::vector<std::string>& classes,
                 const io::LabelledSeries& test) {
   double right = 0;

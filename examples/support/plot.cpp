@@ -84,8 +84,7 @@ void draw_layer(std::ostream& svg, Plot::Layer layer, const Scale& x, const Scal
   }
 }
 
-/// Draws the legend under the title, where it hides no data, and returns the height that it
-/// reaches.
+/// Draws the legend under the title, where it hides no data, and returns its lower edge.
 double draw_legend(std::ostream& svg, const Plot& plot) {
   double x = right;
   double y = 28;

@@ -20,8 +20,7 @@ struct Findings {
   std::vector<example::Plot> plots;
 };
 
-/// The JL lemma, the Q-norm estimate, the r-Sig equation, its normal limit and the signature
-/// kernel.
+/// The JL lemma, the Q-norm estimate, the r-Sig equation, its limit and the signature kernel.
 void check_projections(Findings& findings, std::uint64_t seed);
 
 /// The splitting theorem, the solvers, the transport equation, freeness and recovery.

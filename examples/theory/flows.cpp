@@ -85,8 +85,7 @@ void time_stepping(Findings& findings, std::uint64_t seed) {
   findings.plots.push_back(plot);
 }
 
-/// For two shears, f = x_1 and the steps e1 and e2, the transport equation has the solution 1 +
-/// s^2.
+/// For two shears, f = x_1 and the steps e1 and e2, the solution is 1 + s^2.
 void transport(Findings& findings) {
   const ActivatedFields<Identity> shears{Matrix{{0, 1}, {0, 0}, {0, 0}, {1, 0}},
                                          Matrix::Zero(2, 2)};

@@ -9,3 +9,6 @@
 #include <sigrep/io/safetensors.hpp>
 #include <sigrep/io/times.hpp>
 #include <sigrep/io/ts.hpp>
+
+/// \namespace sigrep::io
+/// CSV, NumPy and model files.

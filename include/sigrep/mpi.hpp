@@ -4,3 +4,6 @@
 
 #include <sigrep/mpi/fit.hpp>
 #include <sigrep/mpi/world.hpp>
+
+/// \namespace sigrep::mpi
+/// Training over several processes.

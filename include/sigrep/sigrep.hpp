@@ -10,3 +10,6 @@
 #include <sigrep/process.hpp>
 #include <sigrep/reservoir.hpp>
 #include <sigrep/signature.hpp>
+
+/// \namespace sigrep
+/// Signatures, randomized signatures and the PD-NJ-ODE.

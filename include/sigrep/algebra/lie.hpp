@@ -21,13 +21,14 @@ inline constexpr int log_signature_size = tensor_size<Dim, Depth> > 0
 template <Coefficient T, int Dim, int Depth, Basis B>
 class LogSignature : public detail::CoefficientVector<T, log_signature_size<Dim, Depth>> {
  public:
-  static constexpr int dim = Dim;
-  static constexpr int depth = Depth;
-  static constexpr Basis basis = B;
+  static constexpr int dim = Dim;      ///< The number of letters.
+  static constexpr int depth = Depth;  ///< The last level.
+  static constexpr Basis basis = B;    ///< The coordinate system.
 
   /// Zero, or a row or column of coordinates. There is no level 0.
   using detail::CoefficientVector<T, log_signature_size<Dim, Depth>>::CoefficientVector;
 
+  ///@{
   /// The coordinate of a Lyndon word, as in `log_sig[{0, 1}]`.
   T& operator[](std::initializer_list<int> word) { return this->data()[position(word)]; }
   const T& operator[](std::initializer_list<int> word) const {
@@ -35,6 +36,7 @@ class LogSignature : public detail::CoefficientVector<T, log_signature_size<Dim,
   }
   T& operator[](const Word& word) { return this->data()[position(word)]; }
   const T& operator[](const Word& word) const { return this->data()[position(word)]; }
+  ///@}
 
   /// A printable name for each coordinate; see `word_name` and `bracket_name`.
   static std::vector<std::string> names(const std::vector<std::string>& channels = {}) {

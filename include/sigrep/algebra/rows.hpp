@@ -32,24 +32,19 @@ class InputRows {
   Index cols_;
 };
 
-struct NoWorkspace {};
-
 /// Calls `body(row, workspace)` for each row, in parallel. Errors gain the row's number.
 template <class Workspace = NoWorkspace, class Body>
 void for_each_row(Index rows, Index width, Execution execution, Body&& body) {
-  const Index per_task = ceil_div(8192, width);
-  parallel_with<Workspace>(
-      ceil_div(rows, per_task), execution.threads, [&](Index task, auto& work) {
-        for (Index row = task * per_task; row < std::min(rows, (task + 1) * per_task); ++row) {
-          try {
-            body(row, work);
-          } catch (const InvalidInput& error) {
-            fail("row ", row, ": ", error.what());
-          } catch (const Divergence& error) {
-            fail<Divergence>("row ", row, ": ", error.what());
-          }
-        }
-      });
+  const auto numbered = [&](Index row, Workspace& workspace) {
+    try {
+      body(row, workspace);
+    } catch (const InvalidInput& error) {
+      fail("row ", row, ": ", error.what());
+    } catch (const Divergence& error) {
+      fail<Divergence>("row ", row, ": ", error.what());
+    }
+  };
+  parallel_chunks<Workspace>(rows, ceil_div(8192, width), execution.threads, numbered);
 }
 
 template <class Function, int Dim, int Depth, class X>

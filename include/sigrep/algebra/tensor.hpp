@@ -16,8 +16,8 @@ class Tensor : public detail::CoefficientVector<T, tensor_size<Dim, Depth>> {
   using Base = detail::CoefficientVector<T, tensor_size<Dim, Depth>>;
 
  public:
-  static constexpr int dim = Dim;
-  static constexpr int depth = Depth;
+  static constexpr int dim = Dim;      ///< The number of letters.
+  static constexpr int depth = Depth;  ///< The last level.
 
   /// Zero, or a row or column of coefficients: level 0 first, and the last letter fastest.
   using Base::Base;
@@ -31,6 +31,7 @@ class Tensor : public detail::CoefficientVector<T, tensor_size<Dim, Depth>> {
     return one;
   }
 
+  ///@{
   /// The Dim^level coefficients of one level.
   Eigen::Map<Vector<T>> level(int level) {
     return {data() + checked_start(level), level_size(Dim, level)};
@@ -38,12 +39,15 @@ class Tensor : public detail::CoefficientVector<T, tensor_size<Dim, Depth>> {
   Eigen::Map<const Vector<T>> level(int level) const {
     return {data() + checked_start(level), level_size(Dim, level)};
   }
+  ///@}
 
+  ///@{
   /// The coefficient of a word, as in `tensor[{0, 1}]`.
   T& operator[](std::initializer_list<int> word) { return data()[checked_index(word)]; }
   const T& operator[](std::initializer_list<int> word) const { return data()[checked_index(word)]; }
   T& operator[](const Word& word) { return data()[checked_index(word)]; }
   const T& operator[](const Word& word) const { return data()[checked_index(word)]; }
+  ///@}
 
   /// A printable name for each coefficient; see `word_name`.
   static std::vector<std::string> names(const std::vector<std::string>& channels = {}) {
@@ -53,6 +57,7 @@ class Tensor : public detail::CoefficientVector<T, tensor_size<Dim, Depth>> {
     return names;
   }
 
+  ///@{
   /// The vector space operations.
   Tensor& operator+=(const Tensor& other) { return add(T(1), other); }
   Tensor& operator-=(const Tensor& other) { return add(T(-1), other); }
@@ -68,6 +73,7 @@ class Tensor : public detail::CoefficientVector<T, tensor_size<Dim, Depth>> {
   friend bool operator==(const Tensor& a, const Tensor& b) {
     return std::equal(a.data(), a.data() + size, b.data());
   }
+  ///@}
 
   /// The truncated tensor product. On signatures it joins two paths (Chen's identity).
   friend Tensor operator*(const Tensor& a, const Tensor& b) {
@@ -75,6 +81,7 @@ class Tensor : public detail::CoefficientVector<T, tensor_size<Dim, Depth>> {
     detail::checked_multiply<Dim, Depth>(a.data(), b.data(), product.data());
     return product;
   }
+  /// The same in place.
   Tensor& operator*=(const Tensor& other) { return *this = *this * other; }
 
  private:
@@ -123,8 +130,8 @@ Tensor<T, Dim, Depth> shuffle(const Tensor<T, Dim, Depth>& a, const Tensor<T, Di
 /// The gradients of a product with respect to its two factors.
 template <class Gradient>
 struct ProductGradients {
-  Gradient left;
-  Gradient right;
+  Gradient left;   ///< By a, in a * b.
+  Gradient right;  ///< By b.
 };
 
 /// The gradients of dot(cotangent, a * b).

@@ -24,16 +24,16 @@ inline constexpr int panel_width = tile_vectors * lane_count<T>;
 /// The left factor, read one number at a time. Swap the strides to transpose it.
 template <Real T>
 struct BroadcastOperand {
-  const T* data = nullptr;
-  Index row_stride = 0;    ///< From a(row, p) to a(row + 1, p).
-  Index depth_stride = 1;  ///< From a(row, p) to a(row, p + 1).
+  const T* data = nullptr;  ///< Where the entry (0, 0) is.
+  Index row_stride = 0;     ///< From a(row, p) to a(row + 1, p).
+  Index depth_stride = 1;   ///< From a(row, p) to a(row, p + 1).
 };
 
 /// The right factor, read one register at a time. By default it is a matrix in C order. A large
 /// one is faster packed: {data, panel_width<T>, depth * panel_width<T>}.
 template <Real T>
 struct LanesOperand {
-  const T* data = nullptr;
+  const T* data = nullptr;              ///< Where the entry (0, 0) is.
   Index depth_stride = 0;               ///< From b(p, col) to b(p + 1, col).
   Index panel_stride = panel_width<T>;  ///< From b(p, col) to b(p, col + panel_width<T>).
 
@@ -45,8 +45,7 @@ struct LanesOperand {
 
 namespace detail {
 
-/// Covers [first, count) with calls `body(start, fixed_size<size>)`: whole tiles, then smaller
-/// ones.
+/// Covers [first, count) with calls `body(start, fixed_size<size>)`, whole tiles first.
 template <int Tile, class Body>
 [[gnu::always_inline]] inline void for_each_tile(Index count, Body&& body, Index first = 0) {
   for (; first + Tile <= count; first += Tile) body(first, fixed_size<Tile>);

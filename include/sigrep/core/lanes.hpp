@@ -7,16 +7,18 @@
 
 namespace sigrep {
 
+/// The width of the target's vector registers.
 #if defined(__AVX512F__)
-inline constexpr int vector_bytes = 64;  ///< The width of the target's vector registers.
+inline constexpr int vector_bytes = 64;
 #elif defined(__AVX__)
 inline constexpr int vector_bytes = 32;
 #else
 inline constexpr int vector_bytes = 16;
 #endif
 
+/// How many of them a kernel's tile may fill.
 #if defined(__AVX512F__) || defined(__aarch64__)
-inline constexpr int vector_registers = 32;  ///< How many of them a kernel's tile may fill.
+inline constexpr int vector_registers = 32;
 #else
 inline constexpr int vector_registers = 16;
 #endif

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <concepts>
 #include <exception>
 #include <memory>
 #include <sigrep/core/error.hpp>
@@ -37,7 +38,7 @@ inline int worker_count([[maybe_unused]] Index tasks, int threads) {
 
 /// Calls `body(task, worker)` for each task in [0, tasks); `worker` indexes per-thread scratch.
 /// If tasks throw, the exception of the lowest one reaches the caller, as in a serial loop.
-template <class Body>
+template <std::invocable<Index, int> Body>
 void parallel_for(Index tasks, int threads, Body&& body) {
   // One out-of-line copy of the body, so that it rounds alike on any number of threads.
   const auto run = [&](Index task, int worker) __attribute__((noinline)) { body(task, worker); };
@@ -66,16 +67,22 @@ void parallel_for(Index tasks, int threads, Body&& body) {
 #endif
 }
 
-/// Calls `body(task, workspace)` for each task, with one `Workspace` for each thread that takes
-/// part.
-template <std::default_initializable Workspace, class Body>
-void parallel_with(Index tasks, int threads, Body&& body) {
+/// For a loop that needs no memory of its own.
+struct NoWorkspace {};
+
+/// Calls `body(item, workspace)` for each item in [0, count), in tasks of `per_task` items.
+/// Each thread that takes part has its own `Workspace`.
+template <std::default_initializable Workspace = NoWorkspace,
+          std::invocable<Index, Workspace&> Body>
+void parallel_chunks(Index count, Index per_task, int threads, Body&& body) {
+  const Index tasks = ceil_div(count, per_task);
   const auto workers = static_cast<std::size_t>(worker_count(tasks, threads));
   std::vector<std::unique_ptr<Workspace>> workspaces(workers);
   parallel_for(tasks, threads, [&](Index task, int worker) {
     auto& workspace = workspaces[static_cast<std::size_t>(worker)];
     if (!workspace) workspace.reset(new Workspace);  // by its own thread, and not zeroed
-    body(task, *workspace);
+    const Index end = std::min(count, (task + 1) * per_task);
+    for (Index item = task * per_task; item < end; ++item) body(item, *workspace);
   });
 }
 

@@ -5,13 +5,14 @@
 #include <cmath>
 #include <cstdint>
 #include <iterator>
+#include <ranges>
 #include <sigrep/core/scalar.hpp>
 #include <utility>
 
 namespace sigrep {
 
 /// A random stream (xoshiro256++) keyed by a seed and a stream number.
-/// Unlike the distributions of <random>, its draws are the same under every standard library.
+/// Unlike the distributions of `<random>`, its draws are the same under every standard library.
 class Random {
  public:
   /// Different streams of one seed are independent: give each path, epoch or matrix its own.
@@ -77,7 +78,7 @@ class Random {
   }
 
   /// Permutes a random-access range uniformly.
-  template <class Range>
+  template <std::ranges::random_access_range Range>
   void shuffle(Range&& range) {
     const auto first = std::begin(range);
     for (Index last = std::ssize(range) - 1; last > 0; --last) {

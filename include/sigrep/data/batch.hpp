@@ -19,8 +19,8 @@ concept PathBatch = Real<typename B::Scalar> && requires(const B& batch, Index p
 template <Real T, int Dim>
 class BatchView {
  public:
-  using Scalar = T;
-  static constexpr int dim = Dim;
+  using Scalar = T;                ///< Of the points.
+  static constexpr int dim = Dim;  ///< The channels of a point.
 
   /// Copies nothing: `data` must outlive the view.
   BatchView(const T* data, Index paths, Index points)
@@ -47,8 +47,8 @@ class BatchView {
 template <Real T, int Dim>
 class RaggedBatch {
  public:
-  using Scalar = T;
-  static constexpr int dim = Dim;
+  using Scalar = T;                ///< Of the points.
+  static constexpr int dim = Dim;  ///< The channels of a point.
 
   /// Appends a copy of `path`, which may be any Eigen expression.
   template <class Derived>

@@ -13,8 +13,8 @@ namespace sigrep {
 
 /// The value of one channel at one time.
 struct Reading {
-  Index channel = 0;
-  double value = 0;
+  Index channel = 0;  ///< Counted from 0.
+  double value = 0;   ///< In the user's units.
 };
 
 namespace detail {

@@ -11,8 +11,8 @@ namespace sigrep {
 
 /// Data to learn from, and data to judge the result on. Empty series are in neither.
 struct Split {
-  std::vector<Series> train;
-  std::vector<Series> held_out;
+  std::vector<Series> train;     ///< To learn from.
+  std::vector<Series> held_out;  ///< To judge on.
 };
 
 namespace detail {

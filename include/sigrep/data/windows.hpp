@@ -9,9 +9,9 @@ namespace sigrep {
 
 /// The latest reading of each channel.
 struct LastReadings {
-  Vector<Index> known;  ///< 1 once the channel has been observed.
-  Vector<double> time;
-  Vector<double> value;
+  Vector<Index> known;   ///< 1 once the channel has been observed.
+  Vector<double> time;   ///< When each channel was last observed.
+  Vector<double> value;  ///< Its value then.
 
   /// Nothing known of `channels` channels.
   explicit LastReadings(Index channels = 0)
@@ -36,11 +36,11 @@ struct LastReadings {
 
 /// The rows [first, last) of a series, which a model reads as if they were all of it.
 struct Window {
-  const Series* series = nullptr;
-  Index first = 0;
-  Index last = 0;
-  Index first_scored = 0;  ///< Earlier rows are only history.
-  Index first_hidden = 0;  ///< Rows from here on are scored but not read.
+  const Series* series = nullptr;  ///< It must outlive the window.
+  Index first = 0;                 ///< The first row.
+  Index last = 0;                  ///< One past the last row.
+  Index first_scored = 0;          ///< Earlier rows are only history.
+  Index first_hidden = 0;          ///< Rows from here on are scored but not read.
   LastReadings carried{};  ///< What came before `first`, so that a rare channel keeps its value.
 
   /// The time from the first row to the last.

@@ -27,8 +27,8 @@ inline constexpr std::size_t max_rank = 32;
 /// An array of any rank, in C order.
 template <Real T>
 struct Array {
-  Shape shape;
-  std::vector<T> values;
+  Shape shape;            ///< Empty for a single number.
+  std::vector<T> values;  ///< The last axis varies fastest.
 
   /// The values with a row for each index of the first axis. A path is `matrix<Dim>()`.
   template <int Cols = Eigen::Dynamic>

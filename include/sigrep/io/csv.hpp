@@ -111,6 +111,7 @@ class Csv {
 /// A cursor over the rows that are not empty: `for (auto row = csv.rows(); row.next();)`.
 class Csv::Row {
  public:
+  /// The same as `csv.rows()`.
   explicit Row(const Csv& csv) : csv_(&csv), records_(csv.body_) {}
 
   /// Moves to the next row, or returns false at the end. Throws if its width is not the header's.

@@ -16,6 +16,7 @@ namespace sigrep::io {
 /// Reads the times in one column of a Csv. The whole column settles their format.
 class TimeColumn {
  public:
+  /// Settles the format of `column`, and throws if it is ambiguous.
   TimeColumn(const Csv& csv, std::size_t column, const CsvFormat& format = {})
       : column_(column), clock_(format.clock.value_or(Clock::plain)) {
     auto first = csv.rows();

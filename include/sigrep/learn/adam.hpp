@@ -9,10 +9,10 @@ namespace sigrep {
 
 /// The settings of one step of Adam.
 struct AdamOptions {
-  double learning_rate = 1e-3;
-  double clip = 1;      ///< A gradient of larger norm is scaled down to it.
-  double beta1 = 0.9;   ///< The memory of the mean gradient.
-  double beta2 = 0.99;  ///< The memory of the mean squared gradient.
+  double learning_rate = 1e-3;  ///< About the largest move of a parameter.
+  double clip = 1;              ///< A gradient of larger norm is scaled down to it.
+  double beta1 = 0.9;           ///< The memory of the mean gradient.
+  double beta2 = 0.99;          ///< The memory of the mean squared gradient.
 };
 
 /// Adam with gradient clipping, over one flat vector of parameters.

@@ -10,8 +10,8 @@ namespace sigrep {
 /// Consecutive padded rows in someone else's memory. With stride 0 one row stands for all.
 template <class T>
 struct RowsAt {
-  T* data = nullptr;
-  Index stride = 0;
+  T* data = nullptr;  ///< The start of row 0.
+  Index stride = 0;   ///< The distance between rows.
 
   /// The start of a row.
   T* operator[](Index row) const { return data + row * stride; }

@@ -14,7 +14,7 @@ struct MlpShape {
   Index hidden = 0;   ///< The width of each hidden layer.
   Index layers = 0;   ///< The number of hidden layers; 0 gives an affine map.
   Index outputs = 0;  ///< The width of the result.
-  Nonlinearity nonlinearity = Nonlinearity::silu;
+  Nonlinearity nonlinearity = Nonlinearity::silu;  ///< Of the hidden layers.
   bool shifted = false;  ///< Whether the caller supplies the first layer's bias, row by row.
 };
 

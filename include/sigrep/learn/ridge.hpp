@@ -13,9 +13,9 @@ namespace sigrep {
 /// plus `penalty` times the squared norm of its weights.
 template <Real T = double>
 struct Ridge {
-  RowMatrix<T> weights{};  ///< A row per feature, a column per output.
-  Vector<T> intercept{};
-  double penalty = 0;
+  RowMatrix<T> weights{};       ///< A row per feature, a column per output.
+  Vector<T> intercept{};        ///< One for each output; it is not penalised.
+  double penalty = 0;           ///< As it was given or chosen.
   double validation_error = 0;  ///< Mean squared error over variance; 0 if the penalty was given.
 
   /// A row of outputs for each row of features.

@@ -115,6 +115,7 @@ struct Moments {
 template <Real T = double>
 class RidgeAccumulator {
  public:
+  /// An accumulator without samples.
   RidgeAccumulator(Index features, Index outputs) : features_(features), outputs_(outputs) {
     require(features >= 1 && outputs >= 1,
             "ridge: expected at least one feature and one output, got ", features, " and ",
@@ -122,8 +123,8 @@ class RidgeAccumulator {
     parts_.resize(static_cast<std::size_t>(outputs + 1));
   }
 
-  /// Adds samples, one per row; some hundreds at a time are fastest. Masked targets may hold
-  /// anything.
+  /// Adds samples, one per row; some hundreds at a time are fastest.
+  /// Masked targets may hold anything.
   template <class Features, class Targets>
   void add(const Eigen::MatrixBase<Features>& features, const Eigen::MatrixBase<Targets>& targets,
            const TargetMask& observed = {}, Execution execution = {}) {

@@ -13,8 +13,7 @@ namespace sigrep::detail {
 template <Real T>
 using Cholesky = Eigen::LLT<Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic>>;
 
-/// The weights (covariance + penalty)^-1 cross-covariance, or nothing if rounding outweighs the
-/// penalty.
+/// (covariance + penalty)^-1 cross-covariance, or nothing if rounding outweighs the penalty.
 template <Real T>
 std::optional<RowMatrix<T>> ridge_weights(const Moments<T>& moments, Index features,
                                           double penalty) {

@@ -58,13 +58,17 @@ class PaddedRows {
   /// The distance between rows.
   Index stride() const { return stride_; }
 
+  ///@{
   /// The start of a row.
   T* operator[](Index row) { return values_.data() + row * stride_; }
   const T* operator[](Index row) const { return values_.data() + row * stride_; }
+  ///@}
 
+  ///@{
   /// A row without its padding, as an Eigen array.
   auto array(Index row) { return Eigen::Map<Eigen::ArrayX<T>>((*this)[row], width_); }
   auto array(Index row) const { return Eigen::Map<const Eigen::ArrayX<T>>((*this)[row], width_); }
+  ///@}
 
  private:
   Index width_;

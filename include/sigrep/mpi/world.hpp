@@ -38,11 +38,11 @@ class World final : public Communicator {
     to_ = ends.data()[rank_ + 1] / ends.back();
   }
 
-  /// The communicator, this process's number in it, and the number of processes.
-  MPI_Comm comm() const { return comm_; }
-  int rank() const { return rank_; }
-  int size() const { return size_; }
+  MPI_Comm comm() const { return comm_; }  ///< The communicator.
+  int rank() const { return rank_; }       ///< This process's number in it.
+  int size() const { return size_; }       ///< The number of processes.
 
+  ///@{
   /// As in Communicator.
   std::pair<Index, Index> shard(Index count) const override {
     const auto total = static_cast<double>(count);
@@ -50,6 +50,7 @@ class World final : public Communicator {
   }
   void sum(std::span<float> values) override { sum_as(values, MPI_FLOAT); }
   void sum(std::span<double> values) override { sum_as(values, MPI_DOUBLE); }
+  ///@}
 
   /// If any process has an error, all throw that of the lowest rank, with the rank in front.
   void agree(const std::exception_ptr& error) override {

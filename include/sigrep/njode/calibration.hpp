@@ -10,7 +10,7 @@ namespace sigrep {
 
 /// All that a PD-NJ-ODE takes from its data, apart from the weights. Times are in the user's unit.
 struct Calibration {
-  ChannelScales channels;
+  ChannelScales channels;      ///< The typical sizes of each channel.
   Vector<Index> follows_last;  ///< 1 where the mean forecast is simply the last observation.
   bool feed = false;           ///< Whether the data was a few or long series, as `is_feed` says.
   Index window = 0;            ///< The most rows that the model reads before it re-anchors.

@@ -19,9 +19,11 @@ class Communicator {
   /// This process's part [first, last) of `count` series. The parts of all cover each series once.
   virtual std::pair<Index, Index> shard(Index count) const { return {0, count}; }
 
+  ///@{
   /// Replaces each value by its sum over all processes.
   virtual void sum(std::span<float> /*values*/) {}
   virtual void sum(std::span<double> /*values*/) {}
+  ///@}
 
   /// Called by all processes before they sum. If any has an error, all must throw its message.
   virtual void agree(const std::exception_ptr& error) {

@@ -8,7 +8,7 @@ namespace sigrep {
 
 /// In place of a PathEncoder: the model reads no features of the path.
 struct NoEncoder {
-  static constexpr int feature_count = 0;
+  static constexpr int feature_count = 0;  ///< There are no features.
 
   /// There is no state.
   static void visit_fields(auto& /*self*/, auto&& /*visit*/) {}

@@ -47,8 +47,8 @@ void calibrate(PdNjOde<T, Shape, Encoder>& model, SeriesSpan data, const FitOpti
 /// A training loss with its gradient by `model.parameters()`.
 template <Real T>
 struct LossGradient {
-  double loss = 0;
-  Vector<T> gradient;
+  double loss = 0;     ///< The mean over the batch.
+  Vector<T> gradient;  ///< Laid out like `model.parameters()`.
 };
 
 /// The mean training loss of one batch, for a calibrated model and an optimiser of your own.

@@ -8,7 +8,7 @@ namespace sigrep {
 
 /// The forecast of every channel at one time, in the user's units.
 struct Forecast {
-  Vector<double> mean;
+  Vector<double> mean;       ///< Conditional expectations.
   Vector<double> deviation;  ///< Standard deviations; 0 if the model has no variance output.
 };
 

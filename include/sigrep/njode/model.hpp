@@ -39,8 +39,8 @@ class PdNjOde {
                 "sigrep: in equation (1) observations arrive through the encoder, so it needs one");
 
  public:
-  using Scalar = T;
-  static constexpr NjodeShape shape = Shape;
+  using Scalar = T;                           ///< Of the weights.
+  static constexpr NjodeShape shape = Shape;  ///< The structure of the networks.
 
   /// A model with freshly drawn weights. Fit it, or load its fields, before it forecasts.
   explicit PdNjOde(const NjodeOptions& options = {}, Encoder encoder = Encoder())
@@ -49,9 +49,11 @@ class PdNjOde {
   /// The scales, the window and the horizon that the fit found.
   const Calibration& calibration() const { return networks_.calibration; }
 
+  ///@{
   /// All weights as one vector, in which each layer's rows are padded with zeros.
   auto parameters() { return networks_.weights.array(0).matrix(); }
   auto parameters() const { return networks_.weights.array(0).matrix(); }
+  ///@}
 
   /// The number of weights, without that padding.
   Index parameter_count() const {
@@ -63,10 +65,12 @@ class PdNjOde {
   Filter<T, Encoder> filter() const& { return {networks_, encoder_}; }
   void filter() const&& = delete;
 
+  ///@{
   /// The parts, for the library's own training and prediction.
   detail::Networks<T>& networks() { return networks_; }
   const detail::Networks<T>& networks() const { return networks_; }
   const detail::AnyEncoder<T>& encoder() const { return encoder_; }
+  ///@}
 
   /// Lists the state, for saving and loading. The constant fields are the shape.
   static void visit_fields(auto& self, auto&& visit) {

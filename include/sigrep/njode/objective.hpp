@@ -56,17 +56,16 @@ class Objective {
     transposes_.update(*networks_);
     gradients_.grow(tiles);
     Vector<double> losses(tiles);
-    for_each_tile(std::ssize(chosen), tiles,
-                  [&](Scorer<T>& scorer, Index tile, Index first, Index last) {
-                    for (auto at = chosen.begin() + first; at != chosen.begin() + last; ++at) {
-                      Random random(key, static_cast<std::uint64_t>(*at));
-                      scorer.add(windows[static_cast<std::size_t>(*at)], &random);
-                    }
-                    const Dropout dropout{networks_->options.dropout,
-                                          Random(~key, static_cast<std::uint64_t>(tile)).bits()};
-                    gradients_.array(tile).setZero();
-                    losses[tile] = scorer.loss(transposes_, dropout, gradients_[tile]);
-                  });
+    for_each_tile(chosen, tiles, [&](Scorer<T>& scorer, Index tile, auto part) {
+      for (const Index at : part) {
+        Random random(key, static_cast<std::uint64_t>(at));
+        scorer.add(windows[static_cast<std::size_t>(at)], &random);
+      }
+      const Dropout dropout{networks_->options.dropout,
+                            Random(~key, static_cast<std::uint64_t>(tile)).bits()};
+      gradients_.array(tile).setZero();
+      losses[tile] = scorer.loss(transposes_, dropout, gradients_[tile]);
+    });
     for (Index tile = 1; tile < tiles; ++tile) gradients_.array(0) += gradients_.array(tile);
     return losses.sum();
   }
@@ -79,14 +78,12 @@ class Objective {
     const Index tiles = ceil_div(std::ssize(windows), 32);
     const Tally zero = Tally::Zero(networks_->shape.dim, Tally::ColsAtCompileTime);
     std::vector<std::pair<double, Tally>> parts(static_cast<std::size_t>(tiles), {0.0, zero});
-    for_each_tile(std::ssize(windows), tiles,
-                  [&](Scorer<T>& scorer, Index tile, Index first, Index last) {
-                    for (auto at = windows.begin() + first; at != windows.begin() + last; ++at)
-                      scorer.add(*at);
-                    auto& [loss, tally] = parts[static_cast<std::size_t>(tile)];
-                    loss = scorer.loss();
-                    if (is_finite(loss)) add_errors(scorer, tally);
-                  });
+    for_each_tile(windows, tiles, [&](Scorer<T>& scorer, Index tile, auto part) {
+      for (const Window& window : part) scorer.add(window);
+      auto& [loss, tally] = parts[static_cast<std::size_t>(tile)];
+      loss = scorer.loss();
+      if (is_finite(loss)) add_errors(scorer, tally);
+    });
     std::pair<double, Tally> total{0.0, zero};
     for (const auto& [loss, tally] : parts) {
       total.first += loss;
@@ -96,15 +93,17 @@ class Objective {
   }
 
  private:
-  template <class Body>
-  void for_each_tile(Index count, Index tiles, Body&& body) {
+  /// Calls `body(scorer, tile, part)` for even parts of `items`.
+  template <class Item, class Body>
+  void for_each_tile(std::span<Item> items, Index tiles, Body&& body) {
+    const auto start = [&](Index tile) { return items.begin() + std::ssize(items) * tile / tiles; };
     while (std::ssize(scorers_) < worker_count(tiles, options_->threads)) {
       scorers_.emplace_back(*networks_, *encoder_, *options_);
     }
     parallel_for(tiles, options_->threads, [&](Index tile, int worker) {
       Scorer<T>& scorer = scorers_[static_cast<std::size_t>(worker)];
       scorer.clear();
-      body(scorer, tile, count * tile / tiles, count * (tile + 1) / tiles);
+      body(scorer, tile, std::span(start(tile), start(tile + 1)));
     });
   }
 

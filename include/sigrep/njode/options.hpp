@@ -38,7 +38,7 @@ struct FitOptions {
   Index patience = 0;           ///< Epochs without progress before a stop; 0 chooses 30 or more.
   double validation_share = 0;  ///< What `fit` holds out; 0 chooses a tenth, or a fifth of little.
   Index window = 0;             ///< The most rows read at once; 0 chooses by the data.
-  Loss loss = Loss::squared;
+  Loss loss = Loss::squared;    ///< What is minimised at each observation.
 
   /// The factor of the score r^2 / sd + sd, which trains the standard deviation on the residual r.
   double variance_weight = 0.1;
@@ -48,11 +48,10 @@ struct FitOptions {
   /// more than eight of its usual gaps.
   std::vector<double> channel_weights{};
 
-  /// Averages within each channel of a series, so that rare channels count as much as frequent
-  /// ones.
+  /// Averages within each channel of a series, so that rare channels count like frequent ones.
   bool per_channel_mean = false;
 
-  Withholding withhold{};
+  Withholding withhold{};  ///< Which rows are scored but not read.
 
   /// Forecasts a channel by its last observation unless validation shows that the model is better.
   bool fallback = true;

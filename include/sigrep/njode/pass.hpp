@@ -6,8 +6,7 @@
 
 namespace sigrep::detail {
 
-/// Runs a CallPlan forwards and backwards. It holds the tape, whose size depends on that plan
-/// alone.
+/// Runs a CallPlan forwards and backwards, on a tape whose size depends on that plan alone.
 ///
 /// Each window keeps its own time grid. The calls that are due in all windows form one product, so
 /// a window's result does not depend on its companions.

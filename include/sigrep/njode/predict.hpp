@@ -14,12 +14,11 @@ enum class Reach {
   beyond_horizon,  ///< It is further from the last observation than any training window is long.
 };
 
-/// Forecasts of one series in the user's units: a row per query, a column per channel of the
-/// series.
+/// Forecasts of one series in the user's units: a row per query, a column per channel.
 struct Forecasts {
-  RowMatrix<double> mean;
+  RowMatrix<double> mean;       ///< Conditional expectations.
   RowMatrix<double> deviation;  ///< Standard deviations; 0 if the model has no variance output.
-  std::vector<Reach> reach;
+  std::vector<Reach> reach;     ///< For each query, whether training covered it.
 };
 
 /// What a forecast may know, and how it is computed.

@@ -29,11 +29,11 @@ struct NjodeShape {
   int hidden = 64;         ///< The width of each hidden layer.
   int layers = 2;          ///< The hidden layers of the drift f and of the jump rho.
   int readout_layers = 0;  ///< The hidden layers of the readout g.
-  Nonlinearity activation = Nonlinearity::silu;
-  bool recurrent = true;  ///< Whether rho reads the state before the jump.
-  NjodeSolver solver = NjodeSolver::euler;
-  NjodeInputs inputs = NjodeInputs::summaries;
-  bool variance = true;  ///< Whether g also gives standard deviations.
+  Nonlinearity activation = Nonlinearity::silu;  ///< Of all hidden layers.
+  bool recurrent = true;                         ///< Whether rho reads the state before the jump.
+  NjodeSolver solver = NjodeSolver::euler;       ///< The scheme between observations.
+  NjodeInputs inputs = NjodeInputs::summaries;   ///< What the networks read.
+  bool variance = true;                          ///< Whether g also gives standard deviations.
 };
 
 /// The run-time settings of a PD-NJ-ODE.

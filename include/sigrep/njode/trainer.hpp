@@ -122,10 +122,10 @@ class Trainer {
       }
       double stops = 0;
       communicator.together([&] {
-        stops = proceed({epoch(), options_.epochs, adam_.steps(), updates, ended,
-                         epoch_loss_ / static_cast<double>(seen), validation_loss_, best_.epoch})
-                    ? 0
-                    : 1;
+        const double loss = epoch_loss_ / static_cast<double>(seen);
+        const FitStatus status{epoch(), options_.epochs,  adam_.steps(), updates, ended,
+                               loss,    validation_loss_, best_.epoch};
+        if (!proceed(status)) stops = 1;
       });
       communicator.sum(std::span(&stops, 1));
       if (stops > 0)

@@ -8,7 +8,7 @@ namespace sigrep {
 
 /// A time-homogeneous Markov process that is observed completely. It models Process.
 struct MarkovProcess {
-  using State = Eigen::RowVectorXd;
+  using State = Eigen::RowVectorXd;  ///< A value for each channel.
 
   State start;                                        ///< X_0.
   std::function<void(State&, double, Random&)> move;  ///< Draws the state a time later, in place.

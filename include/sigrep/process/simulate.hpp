@@ -26,12 +26,12 @@ concept Process = requires(const P& process, const Series& series, std::span<con
 
 /// How paths are drawn and observed. The defaults are the protocol of the talk.
 struct Sampling {
-  Index paths = 1;
-  Index steps = 100;      ///< The steps of an even grid from 0 to `horizon`.
-  double horizon = 1;     ///< The last time.
-  double observed = 0.1;  ///< The probability of a row at each later time; time 0 always has one.
-  double masked = 0;      ///< The probability that such a row lacks a channel; one always stays.
-  std::uint64_t seed = 0;
+  Index paths = 1;         ///< How many to draw.
+  Index steps = 100;       ///< The steps of an even grid from 0 to `horizon`.
+  double horizon = 1;      ///< The last time.
+  double observed = 0.1;   ///< The probability of a row at each later time; time 0 always has one.
+  double masked = 0;       ///< The probability that such a row lacks a channel; one always stays.
+  std::uint64_t seed = 0;  ///< Draws the paths and their observation times.
 };
 
 /// Paths, and what was observed of them.

@@ -15,8 +15,8 @@ namespace sigrep {
 /// One equation of a family: dX = s sum_i V_i(X) du^i from `start`.
 template <class Fields>
 struct FamilyMember {
-  Fields fields;
-  Vector<double> start;
+  Fields fields;         ///< The V_i.
+  Vector<double> start;  ///< X_0.
 };
 
 /// Small equations that one path drives side by side.

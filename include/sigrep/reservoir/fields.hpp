@@ -10,7 +10,7 @@ template <class Activation = Tanh>
 struct ActivatedFields {
   RowMatrix<double> matrices{};  ///< A_1 ... A_d, stacked to (d k, k).
   RowMatrix<double> biases{};    ///< The b_i, (d, k).
-  Activation activation{};
+  Activation activation{};       ///< The sigma.
 
   /// The sum of V_i(x) du[i].
   template <class State, class Step>

@@ -57,9 +57,9 @@ class FlowEncoder {
   static_assert(Dim >= 1 && Size >= 1, "sigrep: the dimension and the size must be at least 1");
 
  public:
-  using Scalar = typename Flow::Scalar;
-  static constexpr int dim = Dim;
-  static constexpr int feature_count = Size;
+  using Scalar = typename Flow::Scalar;       ///< Of the features.
+  static constexpr int dim = Dim;             ///< The channels of a point.
+  static constexpr int feature_count = Size;  ///< The size of the state.
 
   /// Returns to the start state. The next point begins a new path.
   void reset() {
@@ -129,6 +129,7 @@ class FlowEncoder {
   }
 
  protected:
+  /// An encoder at the start of `flow`.
   explicit FlowEncoder(Flow flow)
       : flow_(std::make_shared<const Flow>(std::move(flow))),
         memory_(Vector<Scalar>::Zero(2 * flow_->width() + flow_->work_size(1))) {

@@ -20,10 +20,13 @@ class Jet {
     parts_[0] = value;
   }
 
+  ///@{
   /// The factor of the product of those e_j whose bits are set in `subset`.
   T& operator[](std::size_t subset) { return parts_[subset]; }
   const T& operator[](std::size_t subset) const { return parts_[subset]; }
+  ///@}
 
+  ///@{
   /// Arithmetic.
   Jet& operator+=(const Jet& other) {
     for (std::size_t i = 0; i < size; ++i) parts_[i] += other[i];
@@ -49,7 +52,9 @@ class Jet {
     return product;
   }
   friend Jet operator/(const Jet& a, const Jet& b) { return a * pow(b, T(-1)); }
+  ///@}
 
+  ///@{
   /// Elementary functions.
   friend Jet exp(const Jet& x) {
     return x.compose([&](int /*n*/) { return std::exp(x[0]); });
@@ -75,6 +80,7 @@ class Jet {
     const Jet small = exp(-2 * sign * x);
     return sign * (T(1) - small) / (T(1) + small);
   }
+  ///@}
 
  private:
   static constexpr std::size_t size = std::size_t{1} << Order;
@@ -97,7 +103,8 @@ class Jet {
 
 }  // namespace sigrep
 
-/// Lets Eigen hold jets, and mix them with their own scalar.
+/// \cond
+// Lets Eigen hold jets, and mix them with their own scalar.
 template <class T, int Order>
 struct Eigen::NumTraits<sigrep::Jet<T, Order>> : Eigen::GenericNumTraits<sigrep::Jet<T, Order>> {};
 
@@ -110,3 +117,4 @@ template <class T, int Order, class Operation>
 struct Eigen::ScalarBinaryOpTraits<T, sigrep::Jet<T, Order>, Operation> {
   using ReturnType = sigrep::Jet<T, Order>;
 };
+/// \endcond

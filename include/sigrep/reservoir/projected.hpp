@@ -10,7 +10,7 @@ namespace sigrep {
 
 /// How a random projection of the signature is drawn.
 struct ProjectionOptions {
-  std::uint64_t seed = 0;
+  std::uint64_t seed = 0;  ///< Draws the map.
 };
 
 /// f(S): the truncated signature, level 0 included, under a JL map to R^Size. It is a PathEncoder.
@@ -18,10 +18,10 @@ struct ProjectionOptions {
 template <Real T, int Dim, int Depth, int Size>
 class ProjectedSignature {
  public:
-  using Scalar = T;
-  static constexpr int dim = Dim;
-  static constexpr int depth = Depth;
-  static constexpr int feature_count = Size;
+  using Scalar = T;                           ///< Of the results.
+  static constexpr int dim = Dim;             ///< The channels of a point.
+  static constexpr int depth = Depth;         ///< The last level of the signature.
+  static constexpr int feature_count = Size;  ///< The size of the projection.
 
   /// Draws f.
   explicit ProjectedSignature(const ProjectionOptions& options = {})

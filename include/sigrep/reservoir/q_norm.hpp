@@ -17,9 +17,9 @@ namespace detail {
 /// From its bits, because clang warns of the usual name under -ffast-math.
 inline constexpr auto infinity = std::bit_cast<double>(std::uint64_t{0x7ff} << 52);
 
-/// The simplex method for min sum(p + q) subject to Q (p - q) = v and p, q >= 0. The table is [Q |
-/// v]. A column stands for both of its signs, so any basis is feasible once negative rows are
-/// flipped.
+/// The simplex method for min sum(p + q) subject to Q (p - q) = v and p, q >= 0.
+/// The table is [Q | v]. A column stands for both of its signs, so any basis is feasible once
+/// negative rows are flipped.
 class QNormTable {
  public:
   explicit QNormTable(RowMatrix<double> table)
@@ -41,8 +41,7 @@ class QNormTable {
     return true;
   }
 
-  /// Pivots to the minimum. Taking the first column and row that qualify (Bland's rule) cannot
-  /// cycle.
+  /// Pivots to the minimum by Bland's rule, which cannot cycle: the first column and row that fit.
   double minimise() {
     for (Index col = 0; col < count_;) {
       const double saving = table_.col(col).head(rank()).sum();

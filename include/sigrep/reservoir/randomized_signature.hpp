@@ -15,12 +15,12 @@ namespace sigrep {
 
 /// How a reservoir is drawn and stepped.
 struct ReservoirOptions {
-  std::uint64_t seed = 0;
+  std::uint64_t seed = 0;   ///< Draws the matrices, the biases and X_0.
   double weight_scale = 1;  ///< Dense entries are N(0, 1/k), and shift weights +-1, times this.
   double bias_scale = 1;    ///< The standard deviation of the biases.
   double start_scale = 1;   ///< The standard deviation of X_0.
-  CdeSolver solver{};
-  double limit = 1e12;  ///< A state beyond this size has diverged.
+  CdeSolver solver{};       ///< How each segment is stepped.
+  double limit = 1e12;      ///< A state beyond this size has diverged.
 };
 
 /// Draws the parameters of `size` units over `dim` channels, the same under any standard library.

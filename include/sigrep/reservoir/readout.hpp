@@ -11,13 +11,13 @@
 
 namespace sigrep {
 
-/// A fitted model: channel scales, an encoder of the scaled path, and a ridge readout of its
-/// features.
+/// A fitted model: channel scales, an encoder, and a ridge readout of its features.
 template <PathEncoder Encoder>
 struct Readout {
-  Encoder encoder{};
+  Encoder encoder{};  ///< It reads the scaled path.
+  /// The factor on each channel.
   Point<double, Encoder::dim> scales = Point<double, Encoder::dim>::Ones();
-  Ridge<double> ridge{};
+  Ridge<double> ridge{};   ///< From the features to the outputs.
   bool per_point = false;  ///< Whether it predicts at every point, or once for each path.
 
   /// A row of outputs for each path, or for each point, stacked at `point_offsets`.
@@ -48,7 +48,7 @@ struct Readout {
 /// The settings of `fit_readout`.
 struct ReadoutOptions {
   std::optional<Vector<double>> scales{};  ///< Where the search starts; by default `fit_scales`.
-  ScaleSearch search{};
+  ScaleSearch search{};                    ///< How far to look from there.
   Index search_paths = 2000;  ///< The search uses at most so many paths, spread over the batch.
   TargetMask observed{};      ///< Masked targets are ignored, and may hold anything.
   int threads = 0;            ///< As in Execution.

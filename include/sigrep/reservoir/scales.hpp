@@ -36,8 +36,7 @@ Point<double, Batch::dim> fit_scales(const Batch& batch) {
 
 /// How far `search_scales` looks.
 struct ScaleSearch {
-  /// Sweeps over the channels: by factors of 2, then of sqrt(2), and so on. With 0 nothing is
-  /// tried.
+  /// Sweeps over the channels: by factors of 2, then of sqrt(2), and so on; 0 tries nothing.
   int rounds = 2;
   /// A label for each channel; those with one label move together. If empty, each moves alone.
   std::vector<int> groups{};

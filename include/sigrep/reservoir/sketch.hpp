@@ -30,8 +30,7 @@ class SketchFlow {
         chains_(size / Rank),
         groups_(ceil_div(chains_, line)),
         level_zero_(static_cast<T>(1 / std::sqrt(static_cast<double>(size)))),
-        cores_(RowMatrix<T>::Zero(groups_ * dim,
-                                  core_values + line)) {  // the gap spreads rows over the cache
+        cores_(RowMatrix<T>::Zero(groups_ * dim, core_values + line)) {
     for (Index chain = 0; chain < chains_; ++chain) {
       Random random(seed, static_cast<std::uint64_t>(chain));
       for (Index letter = 0; letter < dim; ++letter) {
@@ -94,8 +93,8 @@ class SketchFlow {
     return (groups_ + chain / line * Depth + level - 1) * level_values + r * line + chain % line;
   }
 
-  /// The exact step: for target level m, h <- z_l + G_l h / (m - l + 1) over l = 1 ... m, from h =
-  /// z_0. Levels go from the top down, because each reads the old values of those below it.
+  /// The exact step: for target level m, h <- z_l + G_l h / (m - l + 1) over l = 1 ... m,
+  /// from h = z_0. Levels go from the top down, because each reads the old values below it.
   void horner(const T* cores, T* levels) const {
     for (int m = Depth; m >= 1; --m) {
       Lanes<T> h[Rank];
@@ -131,15 +130,17 @@ class SketchFlow {
 
   Index dim_, chains_, groups_;
   T level_zero_;
-  RowMatrix<T> cores_;  // a row per group and letter; within it by level, column, row and chain
+  // A row per group and letter; within it by level, column, row and chain. A spare line at the end
+  // of each row spreads them over the cache.
+  RowMatrix<T> cores_;
 };
 
 }  // namespace detail
 
-/// A random linear map of the signature up to level `Depth` that never forms the tensor: Size /
-/// Rank tensor trains with Rank x Rank cores of random signs. Inner products of its features are
-/// unbiased for those of signatures, and a higher rank lowers their variance. It is a PathEncoder,
-/// and a step costs about Size * Rank * Depth * (Dim + Depth / 2) multiply-adds.
+/// A random linear map of the signature up to level `Depth` that never forms the tensor:
+/// Size / Rank tensor trains with Rank x Rank cores of random signs. Inner products of its features
+/// are unbiased for those of signatures, and a higher rank lowers their variance. It is a
+/// PathEncoder, and a step costs about Size * Rank * Depth * (Dim + Depth / 2) multiply-adds.
 template <Real T, int Dim, int Depth, int Size, int Rank = 4>
 class SignatureSketch : public FlowEncoder<detail::SketchFlow<T, Depth, Rank>, Dim, Size> {
   static_assert(

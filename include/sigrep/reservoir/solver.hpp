@@ -19,12 +19,12 @@ enum class CdeMethod {
 
 /// The settings of the solver.
 struct CdeSolver {
-  CdeMethod method = CdeMethod::heun;
-  int substeps = 1;  ///< Each segment is cut into so many equal steps.
+  CdeMethod method = CdeMethod::heun;  ///< The Runge-Kutta scheme.
+  int substeps = 1;                    ///< Each segment is cut into so many equal steps.
 };
 
-/// The fields V_1 ... V_Dim on the Eigen vector `State`: `fields(x, du)` is the sum of V_i(x)
-/// du[i], for a `Point<double, Dim>` du. A lambda will do, if it returns a vector and not an
+/// The fields V_1 ... V_Dim on the Eigen vector `State`: for a `Point<double, Dim>` du,
+/// `fields(x, du)` is the sum of V_i(x) du[i]. A lambda will do, if it returns a vector and not an
 /// expression that refers to its local variables.
 template <class F, class State, int Dim>
 concept VectorFields = requires(const F& fields, const State& x, const Point<double, Dim>& du) {

@@ -30,8 +30,8 @@ auto splitting_map(const Fields& fields, const Eigen::MatrixBase<Start>& start,
     }
   };
 
-  // V_i1 ... V_im g is the factor of e_1 ... e_m in g(x_m), where x_j = x_(j-1) + e_j
-  // V_ij(x_(j-1)).
+  // V_i1 ... V_im g is the factor of e_1 ... e_m in g(x_m),
+  // where x_j = x_(j-1) + e_j V_ij(x_(j-1)).
   RowMatrix<T> map;
   const auto visit = [&](const auto& self, const State& x, Index word, int length) -> void {
     const Vector<Number> values = observe(x);

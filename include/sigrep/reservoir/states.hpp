@@ -18,8 +18,7 @@ void check_batch_path(const Batch& batch, Index index) {
   require_finite_path_of(batch, index);
 }
 
-/// Like `run_flow`, for any encoder, one path at a time. It skips the points before the last unless
-/// `all`.
+/// Like `run_flow`, for any encoder, path by path. Without `all` it reads only the last point.
 template <class Encoder, PathBatch Batch, class Sink>
 void run_streams(const Encoder& encoder, const Batch& batch, int threads, bool all,
                  const Sink& sink) {
@@ -82,8 +81,7 @@ bool encode_by_signatures(const SignatureStream<T, Dim, Depth>& /*encoder*/, con
   return sizeof(T) == sizeof(typename Batch::Scalar) || all_finite(states.data(), states.size());
 }
 
-/// It holds a bounded number of signatures at a time, and leaves an overflow to the streams to
-/// report.
+/// It holds a bounded number of signatures at a time, and lets the streams report an overflow.
 template <Real T, int Dim, int Depth, int Size, PathBatch Batch>
   requires(sizeof(T) <= sizeof(typename Batch::Scalar))
 bool encode_by_signatures(const ProjectedSignature<T, Dim, Depth, Size>& encoder,

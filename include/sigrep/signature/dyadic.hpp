@@ -27,26 +27,20 @@ auto dyadic_signatures(const Batch& batch, int levels, Execution execution = {})
   const RowMatrix<T> leaves = slices.template signatures<T, Depth>(execution);
 
   RowMatrix<T> rows(batch.size() * windows, size);
-  const Index per_task = ceil_div(8192, windows * size);
-  parallel_for(
-      ceil_div(batch.size(), per_task), execution.threads, [&](Index task, int /*worker*/) {
-        for (Index path = task * per_task; path < std::min(batch.size(), (task + 1) * per_task);
-             ++path) {
-          T* const tree =
-              &rows(path * windows, 0);  // the halves of window w are 2 w + 1 and 2 w + 2
-          std::copy_n(&leaves(path * finest, 0), finest * size, tree + (finest - 1) * size);
-          for (Index w = finest - 2; w >= 0; --w) {
-            const T* const halves = tree + (2 * w + 1) * size;
-            if constexpr (dim == 1) {
-              detail::set_line_signature<Depth>(tree + w * size,
-                                                double{halves[1]} + halves[size + 1]);
-            } else {
-              detail::join_signatures<dim, Depth>(halves, halves + size, tree + w * size);
-            }
-          }
-          if (!all_finite(tree, windows * size)) detail::explain_failure<T, Depth>(batch, path);
-        }
-      });
+  const auto join_upwards = [&](Index path, NoWorkspace& /*workspace*/) {
+    T* const tree = &rows(path * windows, 0);  // the halves of window w are 2 w + 1 and 2 w + 2
+    std::copy_n(&leaves(path * finest, 0), finest * size, tree + (finest - 1) * size);
+    for (Index w = finest - 2; w >= 0; --w) {
+      const T* const halves = tree + (2 * w + 1) * size;
+      if constexpr (dim == 1) {
+        detail::set_line_signature<Depth>(tree + w * size, double{halves[1]} + halves[size + 1]);
+      } else {
+        detail::join_signatures<dim, Depth>(halves, halves + size, tree + w * size);
+      }
+    }
+    if (!all_finite(tree, windows * size)) detail::explain_failure<T, Depth>(batch, path);
+  };
+  parallel_chunks(batch.size(), ceil_div(8192, windows * size), execution.threads, join_upwards);
   return rows;
 }
 

@@ -30,7 +30,7 @@ template <class Derived, Real T, int Dim, int Depth, Basis B>
 Path<T, Dim> log_signature_backward(const Eigen::DenseBase<Derived>& path,
                                     const LogSignature<T, Dim, Depth, B>& cotangent,
                                     Execution execution = {}) {
-  const detail::SinglePath<Derived> batch(path);
+  const detail::SinglePath<Derived> batch(path);  // so that both passes share any copy
   const Tensor<T, Dim, Depth> sig = signature<Depth>(batch[0], execution);
   Tensor<T, Dim, Depth> pulled;
   detail::LogPullback<T, Dim, Depth, B>().add(sig.data(), cotangent.data(), pulled.data());

@@ -12,14 +12,15 @@ class LogSignatureStream {
   using Output = detail::LogOutput<T, Dim, Depth, B>;
 
  public:
-  using Scalar = T;
-  static constexpr int dim = Dim;
-  static constexpr int depth = Depth;
-  static constexpr int feature_count = Output::width;
+  using Scalar = T;                                    ///< Of the results.
+  static constexpr int dim = Dim;                      ///< The channels of a point.
+  static constexpr int depth = Depth;                  ///< The last level of the signature.
+  static constexpr int feature_count = Output::width;  ///< One for each Lyndon word.
 
   /// Builds the basis now, so that no later call allocates.
   LogSignatureStream() { value(); }
 
+  ///@{
   /// As in SignatureStream.
   void reset() { stream_.reset(); }
   template <class Derived>
@@ -28,6 +29,7 @@ class LogSignatureStream {
   }
   void push(const Point<double, Dim>& point) { stream_.push(point); }
   Index points() const { return stream_.points(); }
+  ///@}
 
   /// The log-signature so far.
   const LogSignature<T, Dim, Depth, B>& value() {

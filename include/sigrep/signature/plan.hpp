@@ -128,11 +128,8 @@ struct Plan {
     if (segments.empty()) return;
     const Index groups = ceil_div(std::ssize(segments), lane_count<T>);
     const Index per_task = ceil_div(task_cost, (segments.front().steps + 4) * cost_per_step);
-    parallel_with<Worker>(ceil_div(groups, per_task), threads, [&](Index task, Worker& worker) {
-      for (Index group = task * per_task; group < std::min(groups, (task + 1) * per_task);
-           ++group) {
-        run(worker, Group<T, Source>(segments, group));
-      }
+    parallel_chunks<Worker>(groups, per_task, threads, [&](Index group, Worker& worker) {
+      run(worker, Group<T, Source>(segments, group));
     });
   }
 

@@ -12,14 +12,15 @@ namespace sigrep {
 template <Real T, int Dim, int Depth>
 class SlidingSignature {
  public:
-  using Scalar = T;
-  static constexpr int dim = Dim;
-  static constexpr int depth = Depth;
-  static constexpr int feature_count = tensor_size<Dim, Depth> - 1;
+  using Scalar = T;                    ///< Of the results.
+  static constexpr int dim = Dim;      ///< The channels of a point.
+  static constexpr int depth = Depth;  ///< The last level of the signature.
+  static constexpr int feature_count = tensor_size<Dim, Depth> - 1;  ///< All but level 0.
 
   /// A window of `points` points, which is one step fewer.
   explicit SlidingSignature(Index points) : window_(checked(points)), queue_(points) {}
 
+  ///@{
   /// As in SignatureStream: a push does not allocate, and changes nothing if it throws.
   void reset() { queue_.reset(); }
   template <class Derived>
@@ -29,6 +30,7 @@ class SlidingSignature {
   void push(const Point<double, Dim>& point) { push<Point<double, Dim>>(point); }
   const Tensor<T, Dim, Depth>& value() const { return queue_.value(); }
   auto features() const { return value().coeffs().template tail<feature_count>(); }
+  ///@}
 
   /// The number of points in the window now.
   Index points() const { return queue_.points(); }
@@ -54,9 +56,9 @@ class SlidingSignature {
 template <Real T, int Dim, int Depth>
 class TimedSlidingSignature {
  public:
-  using Scalar = T;
-  static constexpr int dim = Dim;
-  static constexpr int depth = Depth;
+  using Scalar = T;                    ///< Of the results.
+  static constexpr int dim = Dim;      ///< The channels of a point.
+  static constexpr int depth = Depth;  ///< The last level of the signature.
 
   /// `duration` is in the unit of the times.
   explicit TimedSlidingSignature(double duration) : duration_(duration) {
@@ -73,12 +75,15 @@ class TimedSlidingSignature {
     while (expired < held && queue_.time(expired) < time - duration_) ++expired;
     queue_.push(expired, time, checked_point<Dim>(point, queue_.pushed()));
   }
+  /// The same for a braced list.
   void push(double time, const Point<double, Dim>& point) { push<Point<double, Dim>>(time, point); }
 
+  ///@{
   /// As in SlidingSignature.
   void reset() { queue_.reset(); }
   const Tensor<T, Dim, Depth>& value() const { return queue_.value(); }
   Index points() const { return queue_.points(); }
+  ///@}
 
  private:
   double duration_;

@@ -30,10 +30,10 @@ class SignatureStream {
   static constexpr int partial_count = detail::horner_start(Dim, Depth);
 
  public:
-  using Scalar = T;
-  static constexpr int dim = Dim;
-  static constexpr int depth = Depth;
-  static constexpr int feature_count = Wide::size - 1;
+  using Scalar = T;                                     ///< Of the results.
+  static constexpr int dim = Dim;                       ///< The channels of a point.
+  static constexpr int depth = Depth;                   ///< The last level of the signature.
+  static constexpr int feature_count = Wide::size - 1;  ///< All but level 0.
 
   SignatureStream() { reset(); }
 
