@@ -1,5 +1,6 @@
 // The talk's Table 1: forecasts of irregularly observed fractional Brownian motion.
 
+#include <chrono>
 #include <iostream>
 #include <string>
 #include <vector>
@@ -37,8 +38,11 @@ class Study {
                          const std::string& published) {
     std::cerr << "Training: " << name << '\n';
     Model model({.seed = experiment_.seed()});
-    const double seconds = timed_fit(model, trial_, {.epochs = epochs_, .seed = experiment_.seed()},
-                                     sigrep::Progress(std::cerr));
+    const auto start = std::chrono::steady_clock::now();
+    sigrep::fit(model, trial_.train, {.epochs = epochs_, .seed = experiment_.seed()},
+                sigrep::Progress(std::cerr));
+    const double seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     std::vector<Slots> slots = trial_.forecast(model);
     const double metric = trial_.metric(slots);
     table_.add({name, scientific(metric), published, std::to_string(model.parameter_count()),

@@ -50,6 +50,7 @@ void run_predict(const Arguments& arguments) {
   layout.format.decimal = arguments.layout.format.decimal;
   layout.format.date_format = arguments.layout.format.date_format;
   io::SeriesTable table = read_data(arguments.data, layout);
+  layout.format.usual_dates = table.date_format;
   const std::vector<Query> queries = read_queries(arguments.queries, layout);
 
   // An id that the data lacks gets the empty series at the end.

@@ -1,6 +1,7 @@
 #include "order_book/book.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <sigrep/io/times.hpp>
 
 namespace order_book {
@@ -16,7 +17,8 @@ Book read_book(const std::filesystem::path& file, const std::string& time) {
     }
   }
   const auto named_time = std::ranges::find_if(csv.header(), [](const std::string& name) {
-    return sigrep::detail::lower(name).find("time") != std::string::npos;
+    const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+    return !std::ranges::search(name, std::string_view("time"), {}, lower).empty();
   });
   sigrep::require(!time.empty() || named_time != csv.header().end(), csv.name(),
                   ": name the column of times with --time");

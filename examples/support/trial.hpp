@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <sigrep/njode.hpp>
 #include <sigrep/process.hpp>
 #include <vector>
@@ -19,15 +18,18 @@ struct Slots {
 /// compared with the exact conditional expectation. Training never sees those paths or the truth.
 class Trial {
  public:
+  static constexpr sigrep::Index most_paths = 2'000'000;  // some 10 GB
+
   sigrep::Simulation test;
   std::vector<sigrep::Series> train;
   std::vector<Slots> truth;
 
   /// The test paths are the simulation's first, `test_paths` of them or else a fifth.
   template <sigrep::Process Process>
-  Trial(const Process& process, const sigrep::Sampling& sampling, sigrep::Index test_paths = 0)
-      : test(sigrep::simulate(process, sampling)) {
-    sigrep::require(sampling.paths >= 100, "paths: expected 100 or more, got ", sampling.paths);
+  Trial(const Process& process, const sigrep::Sampling& sampling, sigrep::Index test_paths = 0) {
+    sigrep::require(sampling.paths >= 100 && sampling.paths <= most_paths,
+                    "--paths: expected 100 to ", most_paths, ", got ", sampling.paths);
+    test = sigrep::simulate(process, sampling);
     const auto end = test.series.begin() + (test_paths > 0 ? test_paths : sampling.paths / 5);
     train.assign(std::make_move_iterator(end), std::make_move_iterator(test.series.end()));
     test.series.erase(end, test.series.end());
@@ -114,14 +116,5 @@ class Trial {
     return panel.points(seen_times, seen, {.label = "observed"});
   }
 };
-
-/// Trains `model` on the trial's training paths, and returns the seconds that it took.
-template <class Model, class... Callback>
-double timed_fit(Model& model, const Trial& trial, const sigrep::FitOptions& options,
-                 Callback&&... callback) {
-  const auto start = std::chrono::steady_clock::now();
-  sigrep::fit(model, trial.train, options, callback...);
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
 
 }  // namespace example

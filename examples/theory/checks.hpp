@@ -1,12 +1,18 @@
 #pragma once
 
 #include <cstdint>
+#include <sigrep/core/storage.hpp>
 #include <string>
 #include <vector>
 
 #include "support/plot.hpp"
 
 namespace theory {
+
+using example::ink;
+using example::Plot;
+using Matrix = sigrep::RowMatrix<double>;
+using Column = sigrep::Vector<double>;
 
 /// One measured number, and the range in which its statement puts it.
 struct Check {
@@ -17,7 +23,7 @@ struct Check {
 /// What the sections find.
 struct Findings {
   std::vector<Check> checks;
-  std::vector<example::Plot> plots;
+  std::vector<Plot> plots;
 };
 
 /// The JL lemma, the Q-norm estimate, the r-Sig equation, its limit and the signature kernel.

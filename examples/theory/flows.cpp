@@ -9,10 +9,6 @@ namespace theory {
 namespace {
 
 using namespace sigrep;
-using example::ink;
-using example::Plot;
-using Matrix = RowMatrix<double>;
-using Column = Vector<double>;
 
 const CdeSolver fine{CdeMethod::rk4, 50};
 const Path<double, 2> zigzag{{0, 0}, {0.6, 0.1}, {0.4, 0.8}, {1, 0.5}};

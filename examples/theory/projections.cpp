@@ -14,10 +14,6 @@ namespace theory {
 namespace {
 
 using namespace sigrep;
-using example::ink;
-using example::Plot;
-using Matrix = RowMatrix<double>;
-using Column = Vector<double>;
 
 Matrix normal(Index rows, Index cols, Random random) {
   Matrix matrix(rows, cols);

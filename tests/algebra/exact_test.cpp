@@ -70,6 +70,19 @@ TEST_CASE("signatures turn the shuffle product into the ordinary one") {
   }
 }
 
+TEST_CASE("the shuffle of two words is the sum of their interleavings") {
+  Exact left;
+  Exact right;
+  Exact sum;
+  left[{0, 1}] = 1;
+  right[{0}] = 1;
+  sum[{0, 0, 1}] = 2;
+  sum[{0, 1, 0}] = 1;
+  CHECK(shuffle(left, right) == sum);
+  CHECK(shuffle(left, Exact::identity()) == left);
+  CHECK(shuffle(left, sum) == Exact());  // past the last level
+}
+
 TEST_CASE("both Lyndon bases lead back to the signature") {
   Random random(GENERATE(1U, 2U, 3U));
   const Exact signature = random_signature(random);

@@ -1,9 +1,6 @@
 #!/usr/bin/env bash
 # Slow and fast waves, with gaps and unequal lengths. The two files list their classes in other orders.
-set -euo pipefail
-classify=$1
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+source "$(dirname "$0")/script.bash"
 
 waves() {  # CHANNELS FIRST CLASSES
   awk -v channels="$1" -v first="$2" -v classes="$3" 'BEGIN {
@@ -20,12 +17,11 @@ waves() {  # CHANNELS FIRST CLASSES
 }
 
 for channels in 1 40; do
-  waves $channels 0 "slow fast" > "$work/train.ts"
-  waves $channels 100 "fast slow" > "$work/test.ts"
-  "$classify" "$work/train.ts" "$work/test.ts" --out "$work" > "$work/report"
-  grep 'Test accuracy: 100.0%' "$work/report"
+  waves $channels 0 "slow fast" > train.ts
+  waves $channels 100 "fast slow" > test.ts
+  "$program" train.ts test.ts --out . > report
+  grep 'Test accuracy: 100.0%' report
 done
 
-waves 2 0 "slow fast" > "$work/test.ts"
-if "$classify" "$work/train.ts" "$work/test.ts" --out "$work" 2> "$work/error"; then exit 1; fi
-grep 'expected the 40 channels' "$work/error"
+waves 2 0 "slow fast" > test.ts
+refuses 'expected the 40 channels' train.ts test.ts

@@ -1,17 +1,6 @@
 #!/usr/bin/env bash
 # Runs the forecast tool as a user does, on small files that it writes itself.
-set -Eeuo pipefail
-forecast=$(realpath "$1")
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
-trap 'echo "forecast.sh: the check at line ${BASH_LINENO[0]} or $LINENO failed" >&2; cat err >&2' ERR
-
-# refuses TEXT ARGS...: the tool fails, and its message has TEXT in it.
-refuses() {
-  if "$forecast" "${@:2}" >out 2>err; then return 1; fi
-  grep -qF -- "$1" err
-}
+source "$(dirname "$0")/script.bash"
 
 # near ROW COLUMN VALUE TOLERANCE: checks one cell of the answers.
 near() {
@@ -28,7 +17,7 @@ awk 'BEGIN {
     print id "," t "," 1000 + 100 * sin(id) / 2^t ",5,," (id % 90 == 7 && t == 3 ? 735 : 7.4 + sin(id * t * t) / 20)
 }' >data.csv
 fit=(fit data.csv --time t --id id -o model)
-"$forecast" "${fit[@]}" --epochs 30 >out 2>err
+"$program" "${fit[@]}" --epochs 30 >out 2>err
 grep -Eq '^\| decay .* (9[0-9]|100)% better' out
 grep -Eq '^\| flat .* tie' out
 grep -q '<svg' model.svg
@@ -36,7 +25,7 @@ grep -q '<svg' model.svg
 # Answers come in the queries' order and the user's units; unanswerable ones stay empty.
 printf 'ID;T;pH;never;flat;decay\n"a,b";0;7,4;;5;1080\n"a,b";1;735;;5;1040\n' >history.csv
 printf 't,id\n2,"a,b"\n-1,"a,b"\n1,"a,b"\n99,"a,b"\n1,stranger\n' >queries.csv
-"$forecast" predict model history.csv --at queries.csv 2>err | sed 's/"a,b"/a/' >answers
+"$program" predict model history.csv --at queries.csv 2>err | sed 's/"a,b"/a/' >answers
 [[ $(head -1 answers) == id,t,decay,decay_sd,flat,flat_sd,never,never_sd,pH,pH_sd ]]
 near 1 3 1020 6
 near 1 5 5 0
@@ -47,25 +36,28 @@ near 3 3 1040 1
 grep -q '3 of 5 queries' err
 
 # With --before, the observation at the query's time has no influence.
-before() { "$forecast" predict model "$1" --at queries.csv --before 2>err | sed -n 4p; }
+before() { "$program" predict model "$1" --at queries.csv --before 2>err | sed -n 4p; }
 sed 's/1040/0/' history.csv >changed.csv
 [[ $(before history.csv) == "$(before changed.csv)" ]]
 
-"$forecast" info model | grep -F 'sigrep::io::load<sigrep::Forecaster<4>>("model")' >out
-"$forecast" fit --help | grep -e --long >out
+"$program" info model | grep -F 'sigrep::io::load<sigrep::Forecaster<4>>("model")' >out
+"$program" fit --help | grep -e --long >out
 
 # Long form, in any order of rows, gives the model of the wide form.
-"$forecast" fit data.csv --time t --id id --columns decay,pH --epochs 1 -o wide >wide.out 2>err
+"$program" fit data.csv --time t --id id --columns decay,pH --epochs 1 -o wide >wide.out 2>err
 { echo value,name,t,id; awk -F, 'NR > 2 { print $3 ",decay," $2 "," $1; print $6 ",pH," $2 "," $1 }' data.csv | sort; } >long.csv
-"$forecast" fit long.csv --time t --id id --long name,value --epochs 1 -o long >long.out 2>err
+"$program" fit long.csv --time t --id id --long name,value --epochs 1 -o long >long.out 2>err
 cmp wide.out long.out
 
 # One long series: a year of daily rows.
 awk 'BEGIN { print "Date,x"; for (m = 1; m <= 12; ++m) for (d = 1; d <= 28; ++d) print d "/" m "/2024," 50 + (++n % 2) }' >year.csv
-"$forecast" fit year.csv --time date --epochs 20 -o year >out 2>err
+"$program" fit year.csv --time date --epochs 20 -o year >out 2>err
 printf 'Date\n2024-12-29\n' >tomorrow.csv
-"$forecast" predict year year.csv --at tomorrow.csv >answers 2>err
+"$program" predict year year.csv --at tomorrow.csv >answers 2>err
 near 1 2 51 0.3
+# The data's dates are day first, so this is the 4th of February.
+"$program" predict year year.csv --at <(printf 'Date\n4/2/2024\n') >answers 2>err
+near 1 2 50 0
 
 # Errors name their place, and leave the model as it was.
 cp model kept
@@ -86,8 +78,8 @@ refuses 'not a safetensors file' info data.csv
 cmp model kept
 
 # Ctrl-C ends training and keeps the best model so far.
-"$forecast" fit data.csv --time t --id id --epochs 1000000 -o stopped >out 2>progress &
+"$program" fit data.csv --time t --id id --epochs 1000000 -o stopped >out 2>progress &
 until grep -qs Ctrl-C progress || ! kill -0 $!; do sleep 0.05; done
 kill -INT $!
 wait $!
-"$forecast" info stopped | grep 'stopped by Ctrl-C' >out
+"$program" info stopped | grep 'stopped by Ctrl-C' >out

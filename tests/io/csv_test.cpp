@@ -136,6 +136,11 @@ TEST_CASE("what is ambiguous is refused with the reason, and an option settles i
   check_error([] { times_of({"01/01/2024", "01/02/2024"}); },
               "line 3, column \"t\": \"01/02/2024\" is ambiguous");
   CHECK(times_of({"01/02/2024"}, {.date_format = "%d/%m/%Y"})[0] == 1706745600);
+  const io::CsvFormat like_other{.usual_dates = read("t,x\n2/13/2024,1\n").date_format};
+  for (const char* day : {"02/01/2024", "1 Feb 2024"}) {
+    CHECK(times_of({day}, like_other)[0] == 1706745600);
+  }
+  check_error([] { times_of({"01/02/2024"}, {.usual_dates = "%Y-%m-%d"}); }, "ambiguous");
   check_error([] { times_of({"13/01/2024", "01/13/2024"}); }, "line 3");
   check_error([] { times_of({"2024-02-01 10:00+01:00", "2024-02-01 11:00"}); }, "zone");
   check_refused("t;x\n0;1.234\n", "\"1.234\" is ambiguous");

@@ -1,8 +1,7 @@
 #include <limits>
-#include <sigrep/core/random.hpp>
 #include <sigrep/learn/ridge_classifier.hpp>
 
-#include "support/test.hpp"
+#include "support/paths.hpp"
 
 using namespace sigrep;
 using namespace sigrep::test;
@@ -11,12 +10,6 @@ namespace {
 
 using Matrix = RowMatrix<double>;
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
-
-Matrix normal(Index rows, Index cols, std::uint64_t seed) {
-  Matrix matrix(rows, cols);
-  Random(seed).fill_normal(matrix);
-  return matrix;
-}
 
 /// The size of the objective's gradient in the weights and the intercept. The minimum has none.
 double gradient_norm(const Ridge<>& ridge, const Matrix& x, const Matrix& y,
@@ -34,6 +27,7 @@ TEST_CASE("ridge has the closed form of one feature") {
   const Ridge ridge =
       fit_ridge(Eigen::Vector3f(0, 1, 2), Eigen::Vector3d(1, 4, 7), {.penalty = 1.0 / 3});
   CHECK(relative_error(ridge.predict(Eigen::Vector2d(0, 10)), Eigen::Vector2d(2, 22)) < 1e-15);
+  CHECK(std::abs(ridge.predict(Eigen::Vector<float, 1>(10))(0, 0) - 22) < 1e-13);
 }
 
 TEST_CASE("ridge minimises its objective, tall or wide, with or without masks") {

@@ -17,12 +17,6 @@ namespace {
 using Matrix = RowMatrix<double>;
 using Column = Vector<double>;
 
-Matrix normal(Index rows, Index cols, std::uint64_t seed) {
-  Matrix matrix(rows, cols);
-  Random(seed, 1).fill_normal(matrix);
-  return matrix;
-}
-
 /// The largest |<q, (I - f* f) q'>| over the rows of `directions`.
 double distortion_on(const Matrix& directions, const JlMap<>& f) {
   const Matrix images = f.apply_to_rows(directions);

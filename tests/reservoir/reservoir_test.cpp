@@ -1,11 +1,10 @@
 #include <cmath>
 #include <limits>
-#include <map>
 #include <sigrep/reservoir/fields.hpp>
 #include <sigrep/reservoir/states.hpp>
 
 #include "reservoir/paths.hpp"
-#include "support/test.hpp"
+#include "support/fields.hpp"
 
 using namespace sigrep;
 using namespace sigrep::test;
@@ -97,36 +96,20 @@ TEST_CASE("the random analytic activation is its Fourier series") {
 
 TEMPLATE_TEST_CASE("a stream does not allocate, and its fields restore it", "", Dense, Shift) {
   const auto path = walk<3>(6, 0.2, 5);
-  TestType saved({.seed = 1, .solver = {CdeMethod::rk4, 2}});
-  saved.set_scales({2, 1, 3});
+  TestType original({.seed = 1, .solver = {CdeMethod::rk4, 2}});
+  original.set_scales({2, 1, 3});
   const long allocations = allocations_in([&] {
-    for (Index i = 0; i < 5; ++i) saved.push(path.row(i));
+    for (Index i = 0; i < 5; ++i) original.push(path.row(i));
   });
   CHECK(allocations == 0);
 
   TestType loaded({.seed = 2});
   const TestType earlier_copy = loaded;
   CHECK(&earlier_copy.weights() == &loaded.weights());
-  std::map<std::string, RowMatrix<double>> file;
-  for_each_field(std::as_const(saved), [&](const std::string& name, const auto& field) {
-    if constexpr (std::is_scalar_v<std::remove_cvref_t<decltype(field)>>) {
-      file[name].setConstant(1, 1, static_cast<double>(field));
-    } else {
-      file[name] = field;
-    }
-  });
-  for_each_field(loaded, [&]<class Field>(const std::string& name, Field& field) {
-    if constexpr (std::is_const_v<Field>) {
-      CHECK(field == file.at(name)(0, 0));
-    } else if constexpr (std::is_scalar_v<Field>) {
-      field = static_cast<Field>(file.at(name)(0, 0));
-    } else {
-      field = file.at(name);
-    }
-  });
-  saved.push(path.row(5));
+  restore(loaded, saved(original));
+  original.push(path.row(5));
   loaded.push(path.row(5));
-  CHECK(loaded.features() == saved.features());
+  CHECK(loaded.features() == original.features());
   CHECK(earlier_copy.weights().matrices == TestType({.seed = 2}).weights().matrices);
 }
 

@@ -12,6 +12,13 @@
 
 namespace sigrep::test {
 
+/// Standard normal entries, independent of a model that is drawn from the same seed.
+inline RowMatrix<double> normal(Index rows, Index cols, std::uint64_t seed) {
+  RowMatrix<double> matrix(rows, cols);
+  Random(seed, 1).fill_normal(matrix);
+  return matrix;
+}
+
 /// A Gaussian random walk whose end is about one unit from its start in each channel.
 template <class T, int Dim>
 Path<T, Dim> random_walk(Index points, std::uint64_t seed) {

@@ -71,6 +71,7 @@ class SeriesReader {
   void for_each_row(Use&& use) {
     io::TimeColumn times(csv_, keys_[0], layout_.format);
     table_.clock = times.clock();
+    table_.date_format = times.date_format();
     for (auto row = csv_.rows(); row.next();) {
       const double time = times(row);
       if (!layout_.id.empty() && row[keys_[1]].empty()) row.reject(keys_[1], "the id is missing");

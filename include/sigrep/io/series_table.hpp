@@ -17,6 +17,7 @@ enum class Clock {
 struct CsvFormat {
   char decimal = 0;              ///< The decimal mark, '.' or ','.
   std::string date_format{};     ///< The date without the time of day, such as "%d/%m/%Y".
+  std::string usual_dates{};     ///< Another file's `date_format`, taken only where several fit.
   std::optional<Clock> clock{};  ///< Give a model's clock, so that its times and these agree.
 };
 
@@ -37,6 +38,7 @@ struct SeriesTable {
   std::vector<std::string> ids;       ///< Sorted by length, then by bytes.
   std::vector<Series> series;         ///< One for each id; empty if all its cells are missing.
   Clock clock = Clock::plain;         ///< What the times count.
+  std::string date_format;            ///< How the dates were read; empty if there are none.
   std::vector<std::string> notes;     ///< What the user should hear, such as skipped columns.
 };
 

@@ -25,7 +25,7 @@ class TimeColumn {
         detail::parse_number(first[column], '.') || detail::parse_number(first[column], ',');
     if (!numeric || format.clock != Clock::plain) {
       const bool dates = !numeric || !format.date_format.empty() || has_compact_dates(csv);
-      settle_dates(csv, format.date_format, dates);
+      settle_dates(csv, format, dates);
     }
     if (!dates_) {
       numbers_ = number_columns(csv, {column}, format.decimal)[0];
@@ -42,6 +42,9 @@ class TimeColumn {
 
   /// What the times count.
   Clock clock() const { return clock_; }
+
+  /// How the dates are read; empty if there are none.
+  std::string date_format() const { return dates_ ? dates_->format() : ""; }
 
   /// The time in `row`. Throws if there is none.
   double operator()(const Csv::Row& row) {
@@ -81,7 +84,8 @@ class TimeColumn {
   }
 
   // Each row strikes out the formats that cannot read it. Numbers must be dates in every row.
-  void settle_dates(const Csv& csv, const std::string& given, bool must_be_dates) {
+  void settle_dates(const Csv& csv, const CsvFormat& stated, bool must_be_dates) {
+    const std::string& given = stated.date_format;
     std::vector<detail::DateParser> parsers;
     if (given.empty()) {
       for (const char* format : detail::date_formats) parsers.emplace_back(format);
@@ -102,6 +106,10 @@ class TimeColumn {
       }
       if (parsers.empty()) reject_date(row, before);
       if (parsers.size() == 1 && must_be_dates) break;
+    }
+    if (std::ranges::count(parsers, stated.usual_dates, &detail::DateParser::format) > 0) {
+      dates_.emplace(stated.usual_dates);
+      return;
     }
     for (auto row = csv.rows(); parsers.size() > 1 && row.next();) {
       const auto date = detail::split_timestamp(row[column_]).value_or(detail::Timestamp{}).date;
