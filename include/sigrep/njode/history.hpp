@@ -63,6 +63,7 @@ class History {
     result.anchor = last_.value[channel];
     result.unit = scales.step[channel];
     result.doubt = age > 0 ? summaries_(channel, doubt) : 0;
+    if (calibration.feed) result.log_activity = T(log_activity(channel));
     const double usual_lead = std::sqrt(scales.gap[channel]) * std::sqrt(calibration.span);
     result.basis = {1,
                     T(std::min(age, calibration.horizon) / usual_lead),
@@ -89,14 +90,26 @@ class History {
   }
 
  private:
-  enum Summary : Index { count, doubt, first, previous, latest, mean, recent, summary_count };
+  enum Summary : Index {
+    count,
+    doubt,
+    first,
+    previous,
+    latest,
+    mean,
+    recent,
+    activity,
+    summary_count
+  };
   using Summaries = RowMatrix<double, summary_count>;
   static constexpr double recent_rate = 0.3;
+  static constexpr double activity_rate = 0.05;
 
   void begin_channel(Index channel, double value, const ChannelScales& scales) {
     const bool wild = is_wild(value - scales.centre[channel], scales.spread[channel]);
     summaries_.row(channel).setConstant(wild ? scales.centre[channel] : value);
     summaries_(channel, count) = 0;
+    summaries_(channel, activity) = 1;
     const bool doubted = wild && scales.wanders[channel] == 0;
     summaries_(channel, doubt) = doubted ? std::abs(value - scales.centre[channel]) : 0;
   }
@@ -123,6 +136,20 @@ class History {
     const double rate = 1 / ++summary[count];
     summary[mean] += (summary[latest] - summary[mean]) * rate;
     summary[recent] += (summary[latest] - summary[recent]) * std::max(rate, recent_rate);
+
+    // The mean size of recent moves over that of the training data's, which is sqrt(2 / pi) steps.
+    // The cap lets a spike do little, and the floor keeps a quiet stretch from looking certain.
+    const double usual = 0.8 * scales.step[channel] * std::sqrt(std::max(gaps, 1.0));
+    const double size = in_units(std::abs(move), usual, 4 * summary[activity]);
+    summary[activity] =
+        std::max(std::lerp(summary[activity], size, std::max(rate, activity_rate)), 0.25);
+  }
+
+  /// The logarithm z of the activity, shrunk to 0 within about two standard errors of it.
+  double log_activity(Index channel) const {
+    const double z = std::log(summaries_(channel, activity));
+    const double chance = 2 / std::clamp(summaries_(channel, count), 1.0, 2 / activity_rate);
+    return z * z > chance ? z - chance / z : 0;
   }
 
   /// A summary's distance from the training data's centre, in standard deviations. If a feed has

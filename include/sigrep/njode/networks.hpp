@@ -112,7 +112,8 @@ class Networks {
     for (Index gate = 0; gate < gates; ++gate)
       probe.mean += outputs[gate] * probe.basis.data()[gate];
     if (!shape.variance || probe.age == 0) return;
-    const T exponent = outputs[gates] + (T(0.5) + outputs[gates + 1]) * probe.log_age;
+    const T exponent =
+        probe.log_activity + outputs[gates] + (T(0.5) + outputs[gates + 1]) * probe.log_age;
     probe.deviation = least_deviation + std::exp(std::min(exponent, T(20)));
   }
 

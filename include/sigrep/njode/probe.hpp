@@ -18,8 +18,8 @@ inline bool is_wild(double move, double step, double gaps = 1) {
 }
 
 /// The forecast of one channel at one time is anchor + unit * (sum of gate * basis), where the
-/// gates come from g. Its standard deviation is unit * exp(a + (1/2 + b) log_age), with a and b
-/// from g. So g = 0 forecasts a random walk.
+/// gates come from g. Its standard deviation is unit * exp(log_activity + a + (1/2 + b) log_age),
+/// with a and b from g. So g = 0 forecasts a random walk.
 template <Real T>
 struct Probe {
   Index channel = 0;
@@ -28,6 +28,7 @@ struct Probe {
   double age = 1;    // the time since the channel was seen, in its usual gaps
   double doubt = 0;  // the size of the wild jump that led to the anchor, if one did
   T log_age = 0;
+  T log_activity = 0;     // how much larger a feed's recent moves are than those of training
   bool anchored = false;  // the anchor is the last observation
 
   /// 1, the age, the level, and the ways to the previous value, the mean and the recent mean.
