@@ -137,6 +137,31 @@ TEST_CASE("on a random walk that has left its range, the forecast ties with the 
   CHECK(std::abs(evaluate(model, later)[0].coverage - 0.683) < 0.08);
 }
 
+TEST_CASE("a feed's standard deviation follows a lasting change of scale, but not a spike") {
+  const Model model = trained(autoregression(600, 1, 1), {.epochs = 2});
+  const Series later = autoregression(1000, 1, 2);
+  for (const double factor : {0.4, 10.0}) {
+    auto scaled = changed(later, 1, [=](double&, auto& readings) { readings[0].value *= factor; });
+    scaled[0].score_from(100);
+    CHECK(std::abs(evaluate(model, scaled)[0].coverage - 0.683) < 0.08);
+  }
+  const auto spiked = changed(later, 1, [](double& time, auto& readings) {
+    if (time == 500) readings[0].value += 1000;
+  });
+  const std::array times{503.0};
+  CHECK(predict(model, spiked[0], times, {.before = true}).deviation(0, 0) < 1.4);
+}
+
+TEST_CASE("where the mean falls back, the standard deviation is still learnt") {
+  // At these uneven gaps, the untrained one is too small.
+  const auto walks = [](Index paths, std::uint64_t seed) {
+    return simulate(brownian_motion(), {.paths = paths, .steps = 200, .seed = seed}).series;
+  };
+  const Model model = trained(walks(100, 1), {.epochs = 60});
+  CHECK(model.calibration().follows_last[0] == 1);
+  CHECK(std::abs(evaluate(model, walks(400, 2))[0].coverage - 0.683) < 0.03);
+}
+
 TEST_CASE("wildly irregular gaps cost few steps") {
   Random random(1);
   Series feed(1);
@@ -183,7 +208,8 @@ TEST_CASE("the model keeps the best epoch, and patience ends a run that does not
   };
   Model model;
   std::ostringstream log;
-  const FitReport report = fit(model, trend(1), trend(-1), {.epochs = 50, .patience = 2});
+  const FitReport report =
+      fit(model, trend(1), trend(-1), {.epochs = 50, .patience = 2, .fallback = false});
   CHECK(report.best_epoch == 0);
   CHECK(report.epochs == 2);
   CHECK(model.parameters() == Model().parameters());

@@ -82,9 +82,12 @@ class Scorer {
     }
   }
 
-  /// The sum of the windows' losses. It also decodes every probe.
+  /// The sum of the windows' losses, with the fallback in force. It also decodes every probe.
   double loss() {
     pass_.forward(plan);
+    for (Probe<T>& probe : plan.probes) {
+      if (networks_->falls_back(probe)) probe.mean = 0;
+    }
     return score_reads(0, plan.reads.size(), nullptr);
   }
 
