@@ -1,3 +1,4 @@
+#include <set>
 #include <sstream>
 
 #include "njode/models.hpp"
@@ -152,14 +153,17 @@ TEST_CASE("a feed's standard deviation follows a lasting change of scale, but no
   CHECK(predict(model, spiked[0], times, {.before = true}).deviation(0, 0) < 1.4);
 }
 
-TEST_CASE("where the mean falls back, the standard deviation is still learnt") {
-  // At these uneven gaps, the untrained one is too small.
-  const auto walks = [](Index paths, std::uint64_t seed) {
-    return simulate(brownian_motion(), {.paths = paths, .steps = 200, .seed = seed}).series;
+TEST_CASE("an epoch is not charged for a mean that the fallback discards") {
+  const std::vector<Series> walks = simulate(brownian_motion(), {.paths = 100}).series;
+  const auto losses = [&](bool fallback) {
+    std::set<double> seen;  // the untrained model's, and each epoch's
+    Model model;
+    fit(model, walks, {.epochs = 3, .variance_weight = 0, .fallback = fallback},
+        [&](const FitStatus& status) { seen.insert(status.validation_loss); });
+    return seen.size();
   };
-  const Model model = trained(walks(100, 1), {.epochs = 60});
-  CHECK(model.calibration().follows_last[0] == 1);
-  CHECK(std::abs(evaluate(model, walks(400, 2))[0].coverage - 0.683) < 0.03);
+  CHECK(losses(true) == 1);
+  CHECK(losses(false) == 4);
 }
 
 TEST_CASE("wildly irregular gaps cost few steps") {
