@@ -13,6 +13,16 @@ io::SeriesTable read_data(const std::string& file, const io::SeriesLayout& layou
   return table;
 }
 
+std::vector<bool> observed_channels(const io::SeriesTable& table) {
+  std::vector<bool> observed(table.channels.size());
+  for (const sigrep::Series& series : table.series) {
+    for (sigrep::Index row = 0; row < series.size(); ++row) {
+      for (const sigrep::Reading& reading : series.readings(row)) observed[reading.channel] = true;
+    }
+  }
+  return observed;
+}
+
 std::vector<Query> read_queries(const std::string& file, const io::SeriesLayout& layout) {
   const bool has_id = !layout.id.empty();
   const io::Csv csv(file, {layout.time, has_id ? layout.id : layout.time});

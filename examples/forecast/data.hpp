@@ -10,6 +10,9 @@ namespace forecast {
 /// The series in a CSV file. The reader's notes go to standard error.
 sigrep::io::SeriesTable read_data(const std::string& file, const sigrep::io::SeriesLayout& layout);
 
+/// For each channel, whether it has any reading.
+std::vector<bool> observed_channels(const sigrep::io::SeriesTable& table);
+
 /// A query as the file has it, and its time on the model's clock.
 struct Query {
   std::string id, time_text;

@@ -28,14 +28,7 @@ void check_output(const fs::path& file, const fs::path& data) {
 }
 
 void check_channels(const sigrep::io::SeriesTable& table, const Arguments& arguments) {
-  std::vector<bool> observed(table.channels.size());
-  Index steps = 0;
-  for (const sigrep::Series& series : table.series) {
-    steps += std::max<Index>(series.size() - 1, 0);
-    for (Index row = 0; row < series.size(); ++row) {
-      for (const sigrep::Reading& reading : series.readings(row)) observed[reading.channel] = true;
-    }
-  }
+  const std::vector<bool> observed = observed_channels(table);
   for (std::size_t channel = 0; channel < observed.size(); ++channel) {
     const std::string& name = table.channels[channel];
     require(observed[channel] || arguments.layout.name.empty(), arguments.data, ", column \"",
@@ -45,6 +38,8 @@ void check_channels(const sigrep::io::SeriesTable& table, const Arguments& argum
             "\"; rename it, or leave it out with --columns");
     if (!observed[channel]) std::cerr << "note: \"" << name << "\" is never observed\n";
   }
+  Index steps = 0;
+  for (const sigrep::Series& series : table.series) steps += std::max<Index>(series.size() - 1, 0);
   require(steps >= 20, arguments.data, ": too little to learn from: ", steps,
           " rows follow an earlier one of their series, and at least 20 must");
 }

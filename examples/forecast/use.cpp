@@ -33,6 +33,20 @@ struct StoredModel {
   std::unique_ptr<Model> model;
 };
 
+/// A channel without any reading is more often a slip, such as another spelling, than a wish.
+void note_unread_channels(const io::SeriesTable& table, const sigrep::Calibration& calibration,
+                          const std::string& file) {
+  const std::vector<bool> observed = observed_channels(table);
+  if (std::ranges::count(observed, true) == 0) return;  // every answer will be empty
+  for (Index channel = 0; const std::string& name : table.channels) {
+    if (!observed[channel] && calibration.channels.count[channel] > 0) {
+      std::cerr << "note: " << file << " has no reading of \"" << name
+                << "\", which is forecast from the other channels alone\n";
+    }
+    ++channel;
+  }
+}
+
 void print_header(const io::SeriesLayout& layout) {
   if (!layout.id.empty()) std::cout << io::csv_cell(layout.id) << ',';
   std::cout << io::csv_cell(layout.time);
@@ -52,6 +66,8 @@ void run_predict(const Arguments& arguments) {
   io::SeriesTable table = read_data(arguments.data, layout);
   layout.format.usual_dates = table.date_format;
   const std::vector<Query> queries = read_queries(arguments.queries, layout);
+  const sigrep::Calibration& calibration = stored.model->calibration();
+  note_unread_channels(table, calibration, arguments.data);
 
   // An id that the data lacks gets the empty series at the end.
   std::unordered_map<std::string, std::size_t> numbers;
@@ -67,7 +83,6 @@ void run_predict(const Arguments& arguments) {
       table.series, times, {.before = arguments.before, .threads = arguments.threads});
 
   print_header(layout);
-  const sigrep::Calibration& calibration = stored.model->calibration();
   std::vector<Index> answered(forecasts.size());
   Index too_early = 0, too_far = 0;
   for (const Query& query : queries) {

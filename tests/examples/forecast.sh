@@ -48,6 +48,8 @@ sed 's/1040/0/' history.csv >changed.csv
 { echo value,name,t,id; awk -F, 'NR > 2 { print $3 ",decay," $2 "," $1; print $6 ",pH," $2 "," $1 }' data.csv | sort; } >long.csv
 "$program" fit long.csv --time t --id id --long name,value --epochs 1 -o long >long.out 2>err
 cmp wide.out long.out
+"$program" predict long <(sed s/pH/acidity/ long.csv) --at queries.csv >out 2>err
+grep -q 'no reading of "pH"' err
 
 # One long series: a year of daily rows.
 awk 'BEGIN { print "Date,x"; for (m = 1; m <= 12; ++m) for (d = 1; d <= 28; ++d) print d "/" m "/2024," 50 + (++n % 2) }' >year.csv
