@@ -19,7 +19,13 @@ int main(int argc, char** argv) {
                       "--decimal-mark: expected . or ,");
       if (!long_form.empty()) std::tie(layout.name, layout.value) = {long_form[0], long_form[1]};
       if (!decimal.empty()) layout.format.decimal = decimal[0];
-      run(arguments);
+      try {
+        run(arguments);
+      } catch (const sigrep::InvalidInput& error) {
+        const std::string_view text = error.what();
+        sigrep::fail(text, text.ends_with("state the date format") ? " with --date-format" : "",
+                     text.ends_with("state the decimal mark") ? " with --decimal-mark" : "");
+      }
     };
   };
   example::Command tool("forecast", "Forecasts irregular time series from a CSV file.");

@@ -106,7 +106,11 @@ void run_predict(const Arguments& arguments) {
   std::cerr << "note: " << too_early + too_far << " of " << queries.size()
             << " queries got empty cells: " << too_early << " with no earlier observation, and "
             << too_far << " further than " << stored.duration(calibration.horizon)
-            << " from the last one, which is as far as the model was trained\n";
+            << " from the last one, which is as far as the model was trained";
+  const auto stranger = std::ranges::find(queries, numbers.size(), series_of);
+  if (stranger != queries.end() && !layout.id.empty())
+    std::cerr << "; " << arguments.data << " has no id \"" << stranger->id << '"';
+  std::cerr << '\n';
 }
 
 void run_info(const Arguments& arguments) {

@@ -33,7 +33,7 @@ near 3 3 1040 1
 [[ $(sed -n '3p;5p;6p' answers | xargs) == 'a,-1,,,,,,,, a,99,,,,,,,, stranger,1,,,,,,,,' ]]
 [[ $(sed -n 2p answers | cut -d, -f7,8) == , ]]
 [[ $(wc -l <err) == 1 ]]
-grep -q '3 of 5 queries' err
+grep -q '3 of 5 queries.*has no id "stranger"' err
 
 # With --before, the observation at the query's time has no influence.
 before() { "$program" predict model "$1" --at queries.csv --before 2>err | sed -n 4p; }
@@ -74,8 +74,9 @@ refuses 'folder is missing' fit data.csv --time t -o no/model
 { seq -s, -f c%g 50; seq -s, 50; } >many.csv
 refuses 'compiled for up to 48' fit many.csv --time c1 -o model
 refuses 'expected a date' predict year year.csv --at <(printf 'Date\n3\n')
-head -c 5000 model >cut
-refuses 'truncated' info cut
+refuses 'with --date-format' predict year <(head -3 year.csv) --at tomorrow.csv
+head -c 5000 model >short
+refuses 'truncated' info short
 refuses 'not a safetensors file' info data.csv
 cmp model kept
 

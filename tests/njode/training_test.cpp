@@ -1,4 +1,3 @@
-#include <set>
 #include <sstream>
 
 #include "njode/models.hpp"
@@ -153,17 +152,42 @@ TEST_CASE("a feed's standard deviation follows a lasting change of scale, but no
   CHECK(predict(model, spiked[0], times, {.before = true}).deviation(0, 0) < 1.4);
 }
 
-TEST_CASE("an epoch is not charged for a mean that the fallback discards") {
-  const std::vector<Series> walks = simulate(brownian_motion(), {.paths = 100}).series;
-  const auto losses = [&](bool fallback) {
-    std::set<double> seen;  // the untrained model's, and each epoch's
-    Model model;
-    fit(model, walks, {.epochs = 3, .variance_weight = 0, .fallback = fallback},
-        [&](const FitStatus& status) { seen.insert(status.validation_loss); });
-    return seen.size();
+TEST_CASE("the deviation suits sticky prices and uneven gaps, at any scale") {
+  const bool sticky = GENERATE(false, true);
+  const auto ticks = [&](std::uint64_t seed, double scale) {
+    Random random(seed);
+    Series series(1);
+    for (double time = 0, price = 0; series.size() < 2000;) {
+      const double gap = sticky ? 1 : 1e-6 - std::log1p(-random.uniform());
+      const double jump = random.uniform() < 0.2 ? random.sign() : 0;
+      price += scale * (sticky ? jump : std::sqrt(gap) * random.normal());
+      series.push_back(time += gap, std::array{Reading{0, price}});
+    }
+    return series;
   };
-  CHECK(losses(true) == 1);
-  CHECK(losses(false) == 4);
+  const Model model = trained(ticks(1, 1), {.epochs = 1});
+  for (const double scale : {1.0, 10.0}) {
+    const Series later = ticks(2, scale);
+    const Forecasts forecasts = predict(model, later, later.times(), {.before = true});
+    std::vector<double> ratios;
+    for (Index row = 200; row < later.size(); ++row) {
+      const double variance = sticky ? 0.2 : later.time(row) - later.time(row - 1);
+      ratios.push_back(forecasts.deviation(row, 0) / (scale * std::sqrt(variance)));
+    }
+    CHECK(std::abs(quantile(ratios, 0.5) - 1) < (scale == 1 ? 0.07 : 0.2));
+  }
+}
+
+TEST_CASE("a feed's model forecasts well beyond the next row") {
+  const Model model = trained(autoregression(1000, 0.5, 1), {.epochs = 20});
+  const Series later = autoregression(2000, 0.5, 2);
+  double squares = 0;
+  for (Index row = 100; row < 1900; row += 6) {
+    const Forecasts ahead =
+        predict(model, later.slice(row - 80, row), std::array{later.time(row + 9)});
+    squares += std::pow(ahead.mean(0, 0) - later.readings(row + 9)[0].value, 2) / 300;
+  }
+  CHECK(squares < 1.8);  // the best is 4 / 3, and the last observation has 8 / 3
 }
 
 TEST_CASE("wildly irregular gaps cost few steps") {
@@ -212,8 +236,7 @@ TEST_CASE("the model keeps the best epoch, and patience ends a run that does not
   };
   Model model;
   std::ostringstream log;
-  const FitReport report =
-      fit(model, trend(1), trend(-1), {.epochs = 50, .patience = 2, .fallback = false});
+  const FitReport report = fit(model, trend(1), trend(-1), {.epochs = 50, .patience = 2});
   CHECK(report.best_epoch == 0);
   CHECK(report.epochs == 2);
   CHECK(model.parameters() == Model().parameters());

@@ -23,6 +23,13 @@ inline double wild_size(std::vector<double> deviations) {
   for (double& deviation : deviations) deviation = std::abs(deviation);
   return 10 * quantile(std::move(deviations), 0.75);
 }
+
+/// The mean size of the values that are not 0, with wild ones clipped.
+inline double mean_size(const std::vector<double>& values) {
+  const Eigen::Map<const Eigen::ArrayXd> all(values.data(), std::ssize(values));
+  const auto count = static_cast<double>((all != 0).count());
+  return count > 0 ? all.abs().min(wild_size(values)).sum() / count : 0;
+}
 }  // namespace detail
 
 /// The root mean square, with wild values clipped. It is 0 only if all values are, and rare moves
@@ -41,6 +48,7 @@ struct ChannelScales {
   Vector<double> centre;  ///< Their mean.
   Vector<double> spread;  ///< Their standard deviation.
   Vector<double> step;    ///< The root mean square change over one usual gap.
+  Vector<double> move;    ///< The mean size of those changes that are not 0.
   Vector<double> gap;     ///< The median time from one reading to the next.
   Vector<Index> wanders;  ///< 1 if a feed's level drifts, so that old levels say nothing of new.
 
@@ -50,6 +58,7 @@ struct ChannelScales {
         centre(Vector<double>::Zero(channels)),
         spread(centre),
         step(centre),
+        move(centre),
         gap(centre),
         wanders(count) {}
 
@@ -59,6 +68,7 @@ struct ChannelScales {
     visit("centre", self.centre);
     visit("spread", self.spread);
     visit("step", self.step);
+    visit("move", self.move);
     visit("gap", self.gap);
     visit("wanders", self.wanders);
   }
@@ -145,8 +155,14 @@ inline ChannelScales fit_channel_scales(SeriesSpan data, Index channels) {
       sample.changes[at] /= std::sqrt(std::max(sample.gaps[at] / scales.gap[channel], 1.0));
     }
     scales.step[channel] = sample.changes.empty() ? spread : robust_rms(sample.changes);
+    scales.move[channel] = detail::mean_size(sample.changes);
     scales.wanders[channel] =
         Index{feed && spread > 0 && detail::level_wanders(values / spread, sample.starts)};
+    if (scales.wanders[channel] !=
+        0) {  // a walk moves less in the gaps that are shorter than usual
+      const Eigen::Map<const Eigen::ArrayXd> gaps(sample.gaps.data(), std::ssize(sample.gaps));
+      scales.step[channel] /= std::sqrt((gaps / scales.gap[channel]).min(1.0).mean());
+    }
   }
   return scales;
 }

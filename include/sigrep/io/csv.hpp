@@ -122,9 +122,10 @@ class Csv::Row {
       reject(cells_.size(), concat("the row ends after ", cells_.size(), " of ", width, " cells"));
     }
     if (cells_.size() > width) {
-      reject(width - 1, "the row goes on past the last column, with " +
-                            detail::shown(cells_.back().text) +
-                            "; a cell that holds the separator needs quotes");
+      reject(width - 1,
+             concat("the row goes on past the last column that line ", csv_->body_.line(),
+                    " names, with ", detail::shown(cells_.back().text),
+                    "; name every column there, and quote a cell that holds the separator"));
     }
     return true;
   }

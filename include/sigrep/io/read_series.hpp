@@ -53,7 +53,10 @@ class SeriesReader {
       table_.series.push_back(
           build_series(std::move(readings_[id]), std::ssize(table_.channels), merged));
     }
-    if (merged > 0) note(merged, " readings repeat a time and a channel; repeats were averaged");
+    if (merged > 0) {
+      note(merged, " readings repeat a time and a channel; repeats were averaged",
+           layout_.id.empty() ? ". If they belong to several series, name the id column" : "");
+    }
     note_suspect(ids_, "id");
     if (table_.clock == io::Clock::plain && lower(layout_.time).find("date") != std::string::npos &&
         !table_.ids.empty()) {

@@ -98,6 +98,7 @@ class History {
     latest,
     mean,
     recent,
+    moves,  // those that are not 0
     activity,
     summary_count
   };
@@ -108,7 +109,7 @@ class History {
   void begin_channel(Index channel, double value, const ChannelScales& scales) {
     const bool wild = is_wild(value - scales.centre[channel], scales.spread[channel]);
     summaries_.row(channel).setConstant(wild ? scales.centre[channel] : value);
-    summaries_(channel, count) = 0;
+    summaries_(channel, count) = summaries_(channel, moves) = 0;
     summaries_(channel, activity) = 1;
     const bool doubted = wild && scales.wanders[channel] == 0;
     summaries_(channel, doubt) = doubted ? std::abs(value - scales.centre[channel]) : 0;
@@ -136,19 +137,22 @@ class History {
     const double rate = 1 / ++summary[count];
     summary[mean] += (summary[latest] - summary[mean]) * rate;
     summary[recent] += (summary[latest] - summary[recent]) * std::max(rate, recent_rate);
-
-    // The mean size of recent moves over that of the training data's, which is sqrt(2 / pi) steps.
-    // The cap lets a spike do little, and the floor keeps a quiet stretch from looking certain.
-    const double usual = 0.8 * scales.step[channel] * std::sqrt(std::max(gaps, 1.0));
-    const double size = in_units(std::abs(move), usual, 4 * summary[activity]);
-    summary[activity] =
-        std::max(std::lerp(summary[activity], size, std::max(rate, activity_rate)), 0.25);
+    if (move != 0) track_activity(channel, std::abs(move) / std::sqrt(std::max(gaps, 1.0)), scales);
   }
 
-  /// The logarithm z of the activity, shrunk to 0 within about two standard errors of it.
+  /// The activity is the mean size of recent moves over that of the training data's. The cap lets a
+  /// spike do little, and the floor keeps a quiet stretch from looking certain.
+  void track_activity(Index channel, double move, const ChannelScales& scales) {
+    auto summary = summaries_.row(channel);
+    const double size = in_units(move, scales.move[channel], 4 * summary[activity]);
+    const double rate = std::max(1 / (1 + ++summary[moves]), activity_rate);
+    summary[activity] = std::max(std::lerp(summary[activity], size, rate), 0.25);
+  }
+
+  /// The logarithm z of the activity, shrunk to 0 within about 2.5 standard errors of it.
   double log_activity(Index channel) const {
     const double z = std::log(summaries_(channel, activity));
-    const double chance = 2 / std::clamp(summaries_(channel, count), 1.0, 2 / activity_rate);
+    const double chance = 3.5 / std::min(1 + summaries_(channel, moves), 2 / activity_rate);
     return z * z > chance ? z - chance / z : 0;
   }
 

@@ -50,7 +50,8 @@ class Scorer {
     const Series& series = *window.series;
     const Withholding& withhold = options_->withhold;
     Index hidden_from = window.first_hidden;
-    if (random != nullptr && random->uniform() < withhold.cut) {
+    const double cut_share = withhold.cut.value_or(networks_->calibration.feed ? 0.5 : 0.1);
+    if (random != nullptr && random->uniform() < cut_share) {
       const double share = std::lerp(withhold.earliest, withhold.latest, random->uniform());
       const double cut = series.time(window.first) + share * window.span();
       hidden_from = std::min(hidden_from, series.rows_until(cut));
@@ -82,12 +83,9 @@ class Scorer {
     }
   }
 
-  /// The sum of the windows' losses, with the fallback in force. It also decodes every probe.
+  /// The sum of the windows' losses. It also decodes every probe.
   double loss() {
     pass_.forward(plan);
-    for (Probe<T>& probe : plan.probes) {
-      if (networks_->falls_back(probe)) probe.mean = 0;
-    }
     return score_reads(0, plan.reads.size(), nullptr);
   }
 

@@ -128,11 +128,6 @@ class Networks {
     deltas[gates + 1] += by_exponent * probe.log_age;
   }
 
-  /// Whether the last observation stands in for this probe's mean.
-  bool falls_back(const Probe<T>& probe) const {
-    return probe.anchored && calibration.follows_last[probe.channel] != 0;
-  }
-
   /// A decoded probe's mean and standard deviation, in the user's units.
   std::pair<double, double> forecast(const Probe<T>& probe) const {
     if (!is_finite(probe.mean) || !is_finite(probe.deviation)) {
@@ -140,7 +135,8 @@ class Networks {
                        ": the forecast is not finite; fit the model again");
     }
     // An exact reading at this very time needs no forecast.
-    const bool follows = falls_back(probe) || (probe.anchored && probe.age == 0);
+    const bool follows =
+        probe.anchored && (probe.age == 0 || calibration.follows_last[probe.channel] != 0);
     return {follows ? probe.anchor : probe.anchor + probe.unit * probe.mean,
             shape.variance ? probe.unit * probe.deviation + probe.doubt : 0};
   }

@@ -20,8 +20,10 @@ enum class Loss {
 /// Which observations training hides from the model while still scoring them. That teaches
 /// forecasts beyond the next observation. The choice is drawn anew in each epoch.
 struct Withholding {
-  double share = 0;        ///< The probability of hiding each single row.
-  double cut = 0.1;        ///< The probability of hiding all of a series after a random time.
+  double share = 0;  ///< The probability of hiding each single row.
+  /// The probability of hiding all of a series after a random time. By default it is 0.1, and 0.5
+  /// for feeds, whose windows overlap and so show each row anyway.
+  std::optional<double> cut{};
   double earliest = 0;     ///< That time is uniform from this share of the series' span ...
   double latest = 1;       ///< ... to this one.
   double seen_weight = 1;  ///< The weight in the loss of a row that is not hidden.
@@ -74,7 +76,7 @@ inline void require_valid(const FitOptions& options, Index dim) {
   require_within("clip", options.clip, 1 / large, large);
   require_within("variance_weight", options.variance_weight, 0, large);
   require_within("withhold.share", options.withhold.share, 0, 1);
-  require_within("withhold.cut", options.withhold.cut, 0, 1);
+  require_within("withhold.cut", options.withhold.cut.value_or(0), 0, 1);
   require_within("withhold.earliest", options.withhold.earliest, 0, 1);
   require_within("withhold.latest", options.withhold.latest, options.withhold.earliest, 1);
   require_within("withhold.seen_weight", options.withhold.seen_weight, 0, large);

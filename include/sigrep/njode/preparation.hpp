@@ -40,9 +40,9 @@ inline std::uint64_t hash_of(const FitOptions& fit, const NjodeOptions& model) {
   std::uint64_t hash = 0;
   const Withholding& hide = fit.withhold;
   mix_into(hash, fit.weight_decay.value_or(0), fit.clip, fit.patience, fit.window,
-           fit.variance_weight, fit.per_channel_mean, fit.fallback, hide.share, hide.cut,
-           hide.earliest, hide.latest, hide.seen_weight, hide.decay, model.dropout, model.step,
-           model.step_growth);
+           fit.variance_weight, fit.per_channel_mean, fit.fallback, hide.share,
+           hide.cut.value_or(-1), hide.earliest, hide.latest, hide.seen_weight, hide.decay,
+           model.dropout, model.step, model.step_growth);
   for (const double weight : fit.channel_weights) mix_into(hash, weight);
   return hash;
 }

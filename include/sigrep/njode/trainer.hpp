@@ -180,41 +180,26 @@ class Trainer {
     return last;
   }
 
-  /// A candidate's loss is that of the forecasts it would give. Where they fall back, a mean that
-  /// has begun to fit noise then does not count against a standard deviation that has improved.
   Candidate validate(Communicator& communicator) {
-    Candidate candidate{epoch(), 0, average_, Vector<Index>::Zero(work_.shape.dim)};
-    const detail::Tally tally = score(candidate, communicator);
-    if (options_.fallback && work_.shape.inputs != NjodeInputs::equation) {
-      // A one-sided test of the gain over the last observation, at two standard errors.
-      const auto gain = tally.col(detail::tally_gain).array();
-      const auto unproven = gain <= 2 * tally.col(detail::tally_gain_squares).array().sqrt();
-      candidate.follows_last = unproven.template cast<Index>();
-      if ((unproven && gain != 0).any()) score(candidate, communicator);
-    }
-    validation_loss_ = candidate.loss;
-    return candidate;
-  }
-
-  /// Fills in the candidate's loss on the validation windows, and returns its errors.
-  detail::Tally score(Candidate& candidate, Communicator& communicator) {
-    const auto exchange = [&] {
-      work_.weights.array(0).matrix().swap(candidate.weights);
-      work_.calibration.follows_last.swap(candidate.follows_last);
-    };
     std::pair<double, detail::Tally> result;
     communicator.together([&] {
       const auto [from, to] = communicator.shard(std::ssize(validation_));
-      exchange();
+      const Vector<T> weights = work_.weights.array(0);
+      work_.weights.array(0) = average_;
       result = objective_.score({validation_.begin() + from, validation_.begin() + to});
-      exchange();
+      work_.weights.array(0) = weights;
     });
     auto& [loss, tally] = result;
     communicator.sum(std::span(&loss, 1));
     communicator.sum(std::span(tally.data(), static_cast<std::size_t>(tally.size())));
     require_finite(loss);
-    candidate.loss = loss / static_cast<double>(validation_.size());
-    return std::move(tally);
+    validation_loss_ = loss / static_cast<double>(validation_.size());
+    // A one-sided test of the gain over the last observation, at two standard errors.
+    const Vector<Index> unproven = (tally.col(detail::tally_gain).array() <=
+                                    2 * tally.col(detail::tally_gain_squares).array().sqrt())
+                                       .template cast<Index>();
+    const bool falls_back = options_.fallback && work_.shape.inputs != NjodeInputs::equation;
+    return {epoch(), validation_loss_, average_, unproven * Index{falls_back}};
   }
 
   void publish(const Candidate& candidate) {
