@@ -178,16 +178,29 @@ TEST_CASE("the deviation suits sticky prices and uneven gaps, at any scale") {
   }
 }
 
-TEST_CASE("a feed's model forecasts well beyond the next row") {
-  const Model model = trained(autoregression(1000, 0.5, 1), {.epochs = 20});
-  const Series later = autoregression(2000, 0.5, 2);
-  double squares = 0;
-  for (Index row = 100; row < 1900; row += 6) {
-    const Forecasts ahead =
-        predict(model, later.slice(row - 80, row), std::array{later.time(row + 9)});
-    squares += std::pow(ahead.mean(0, 0) - later.readings(row + 9)[0].value, 2) / 300;
+TEST_CASE("a feed's deviation grows with the lead, although weekends suggest that it does not") {
+  Random random(1);
+  Series weekdays(2);  // a random walk, and noise that gives training something to learn
+  for (double time = 0, price = 0; weekdays.size() < 1000;) {
+    time += weekdays.size() % 5 == 0 ? 3 : 1;
+    price += random.normal();
+    weekdays.push_back(time, Eigen::Vector2d(price, random.normal()));
   }
-  CHECK(squares < 1.8);  // the best is 4 / 3, and the last observation has 8 / 3
+  const auto growth = [&](Withholding withhold) {
+    const Model model = trained(weekdays, {.epochs = 30, .withhold = withhold});
+    const double now = weekdays.times().back();
+    const Forecasts ahead = predict(model, weekdays, std::array{now + 3, now + 21});
+    return ahead.deviation(1, 0) / ahead.deviation(0, 0);
+  };
+  CHECK(growth({}) > 1.3 * growth({.cut = 0}));
+}
+
+TEST_CASE("on a short random walk, a chance gain does not displace the untrained model") {
+  for (std::uint64_t seed = 1; seed <= 6; ++seed) {
+    Model model;
+    const FitReport report = fit(model, autoregression(250, 1, seed), {.epochs = 10});
+    CHECK((report.best_epoch == 0) == (model.calibration().follows_last[0] == 1));
+  }
 }
 
 TEST_CASE("wildly irregular gaps cost few steps") {

@@ -118,7 +118,7 @@ class Trainer {
       const bool ended = seen == std::ssize(windows_);
       if (ended) {
         Candidate candidate = validate(communicator);
-        if (candidate.loss < best_.loss) publish(best_ = std::move(candidate));
+        if (improves(candidate)) publish(best_ = std::move(candidate));
       }
       double stops = 0;
       communicator.together([&] {
@@ -139,7 +139,7 @@ class Trainer {
     const double latest = validation_loss_;
     const Candidate candidate = validate(communicator);
     validation_loss_ = latest;
-    const Candidate& chosen = candidate.loss < best_.loss ? candidate : best_;
+    const Candidate& chosen = improves(candidate) ? candidate : best_;
     publish(chosen);
     return {epoch(), chosen.epoch, chosen.loss, true};
   }
@@ -200,6 +200,17 @@ class Trainer {
                                        .template cast<Index>();
     const bool falls_back = options_.fallback && work_.shape.inputs != NjodeInputs::equation;
     return {epoch(), validation_loss_, average_, unproven * Index{falls_back}};
+  }
+
+  /// Weights that forecast no channel replace the untrained random walk only by more than chance,
+  /// which is a few parts in the number of rows. Barely trained, they can be unstable on new data.
+  bool improves(const Candidate& candidate) const {
+    if (best_.epoch > 0 || candidate.follows_last.minCoeff() == 0)
+      return candidate.loss < best_.loss;
+    double rows = 0;
+    for (const Window& window : validation_)
+      rows += static_cast<double>(window.last - window.first_scored);
+    return candidate.loss < best_.loss * (1 - 4 / rows);
   }
 
   void publish(const Candidate& candidate) {
