@@ -186,13 +186,10 @@ TEST_CASE("a feed's deviation grows with the lead, although weekends suggest tha
     price += random.normal();
     weekdays.push_back(time, Eigen::Vector2d(price, random.normal()));
   }
-  const auto growth = [&](Withholding withhold) {
-    const Model model = trained(weekdays, {.epochs = 30, .withhold = withhold});
-    const double now = weekdays.times().back();
-    const Forecasts ahead = predict(model, weekdays, std::array{now + 3, now + 21});
-    return ahead.deviation(1, 0) / ahead.deviation(0, 0);
-  };
-  CHECK(growth({}) > 1.3 * growth({.cut = 0}));
+  const double now = weekdays.times().back();
+  const Forecasts ahead =
+      predict(trained(weekdays, {.epochs = 30}), weekdays, std::array{now + 3, now + 21});
+  CHECK(ahead.deviation(1, 0) > 1.7 * ahead.deviation(0, 0));  // the truth is sqrt(15)
 }
 
 TEST_CASE("on a short random walk, a chance gain does not displace the untrained model") {
