@@ -12,7 +12,7 @@ namespace {
 template <int Dim>
 void add_transforms(const Sweep& sweep, Index points) {
   const Walks<double, Dim> walks(1, points);
-  const auto add = [&](const char* row, auto transform) {
+  const auto add = [&](const char* row, const auto& transform) {
     sweep.add(row, points * Dim, [=] { return transform(walks.batch()[0]); });
   };
   const Vector<double> times = Vector<double>::LinSpaced(points, 0, 1);

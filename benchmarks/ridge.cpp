@@ -12,7 +12,7 @@ using Matrix = RowMatrix<double>;
 
 bool add_shape(Index samples, Index features) {
   const Sweep sweep{concat(samples, " x ", features)};
-  const auto add = [&](const char* row, auto prepare) {
+  const auto add = [&](const char* row, const auto& prepare) {
     sweep.add_prepared(row, samples * features, [=] {
       Matrix x(samples, features);
       Matrix y(samples, 3);

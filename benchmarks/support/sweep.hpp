@@ -22,14 +22,14 @@ struct Sweep {
 
   /// Adds a cell: the time of `operation()` over `count`.
   template <class Operation>
-  void add(const std::string& row, Index count, Operation operation) const {
+  void add(const std::string& row, Index count, const Operation& operation) const {
     add_prepared(row, count, [=] { return operation; });
   }
 
   /// The same for the operation that `prepare()` returns, which is not timed. Large inputs then
   /// exist only while their cell runs.
   template <class Prepare>
-  void add_prepared(const std::string& row, Index count, Prepare prepare) const {
+  void add_prepared(const std::string& row, Index count, const Prepare& prepare) const {
     const auto time = [=](benchmark::State& state) {
       auto operation = prepare();
       for ([[maybe_unused]] const auto iteration : state) benchmark::DoNotOptimize(operation());

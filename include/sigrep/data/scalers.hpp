@@ -158,8 +158,8 @@ inline ChannelScales fit_channel_scales(SeriesSpan data, Index channels) {
     scales.move[channel] = detail::mean_size(sample.changes);
     scales.wanders[channel] =
         Index{feed && spread > 0 && detail::level_wanders(values / spread, sample.starts)};
-    if (scales.wanders[channel] !=
-        0) {  // a walk moves less in the gaps that are shorter than usual
+    if (scales.wanders[channel] != 0) {
+      // A walk moves less in the gaps that are shorter than usual.
       const Eigen::Map<const Eigen::ArrayXd> gaps(sample.gaps.data(), std::ssize(sample.gaps));
       scales.step[channel] /= std::sqrt((gaps / scales.gap[channel]).min(1.0).mean());
     }
