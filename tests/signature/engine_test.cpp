@@ -40,9 +40,15 @@ void check_shape() {
     CAPTURE(path);
     const RowMatrix<double> points = batch[path].template cast<double>();
     CHECK(level_error(&sigs(path, 0), plain_signature(points, Depth), Dim) < level_tolerance<T>);
-    check_gradient(points, Depth, flat(cotangents.row(path)),
-                   flat(gradients.middleRows(offsets[path], points.rows())),
-                   std::same_as<T, float> ? 1e-4 : 1e-7);
+    const auto check = [&](const Vector<double>& gradient) {
+      check_gradient(points, Depth, flat(cotangents.row(path)), gradient,
+                     std::same_as<T, float> ? 1e-4 : 1e-7);
+    };
+    check(flat(gradients.middleRows(offsets[path], points.rows())));
+    if (points.rows() > 70) continue;
+    RaggedBatch<T, Dim> alone;  // a short path on its own does not go to the lanes
+    alone.push_back(batch[path]);
+    check(flat(signatures_backward<Depth>(alone, sigs.row(path), cotangents.row(path))));
   }
 }
 

@@ -86,20 +86,20 @@ TEST_CASE("a stream keeps its state when a point is refused") {
 }
 
 TEST_CASE("the backward pass refuses arguments that do not fit") {
-  Path<double, 3> path = random_walk<double, 3>(30, 1);
+  Path<double, 3> path = random_walk<double, 3>(GENERATE(8, 80), 1);  // off and on the lanes
   const auto sig = signature<4>(path);
   auto cotangent = sig;
-  check_error([&] { signature_backward(path.topRows(20), sig, cotangent); },
+  check_error([&] { signature_backward(path.topRows(6), sig, cotangent); },
               "not that of this path");
-  const BatchView<double, 3> batch(path.data(), 2, 15);
+  const BatchView<double, 3> batch(path.data(), 2, 4);
   const auto sigs = signatures<4>(batch);
   check_error([&] { signatures_backward<4>(batch, sigs, sigs.rightCols(120)); },
               "cotangents: expected 2 rows of 121");
   cotangent[{1, 0}] = std::numeric_limits<double>::quiet_NaN();
   check_error([&] { signature_backward(path, sig, cotangent); },
               "cotangent of path, coefficient 7");
-  path(9, 2) = std::numeric_limits<double>::quiet_NaN();
-  check_error([&] { signature_backward(path, sig, sig); }, "path, point 9, channel 2");
+  path(5, 2) = std::numeric_limits<double>::quiet_NaN();
+  check_error([&] { signature_backward(path, sig, sig); }, "path, point 5, channel 2");
 }
 
 TEST_CASE("one point, an empty batch and dimension 1 all work") {

@@ -8,40 +8,51 @@
 
 namespace sigrep::detail {
 
-/// How many leading entries of `count` the loops below handle in whole registers.
+/// How many leading entries of `count` fill whole registers.
 template <class V>
 constexpr Index in_registers(Index count) {
   return Real<V> ? count - count % lane_count<V> : 0;
 }
 
+/// Whether `Width` entries fill a register. What is left of a loop goes on at half the width.
+template <class V, int Width>
+inline constexpr bool is_register = Real<V> && Width * sizeof(V) >= 16;
+
 /// out = base + factor * row
-template <Index Count, class V>
+template <Index Count, class V, int Width = lane_count<V>>
 inline void add_scaled(V* out, const V* base, const V factor, const V* row) {
-  constexpr Index whole = in_registers<V>(Count);
-  if constexpr (Real<V>) {
+  if constexpr (is_register<V, Width>) {
+    constexpr Index whole = Count - Count % Width;
 #pragma GCC unroll 4
-    for (Index i = 0; i < whole; i += lane_count<V>) {
-      store_lanes(out + i, load_lanes(base + i) + factor * load_lanes(row + i));
+    for (Index i = 0; i < whole; i += Width) {
+      store_lanes<V, Width>(
+          out + i, load_lanes<V, Width>(base + i) + factor * load_lanes<V, Width>(row + i));
     }
-  }
+    add_scaled<Count - whole, V, Width / 2>(out + whole, base + whole, factor, row + whole);
+  } else {
 #pragma GCC unroll 4
-  for (Index i = whole; i < Count; ++i) out[i] = base[i] + factor * row[i];
+    for (Index i = 0; i < Count; ++i) out[i] = base[i] + factor * row[i];
+  }
 }
 
 /// The sum of a[i] * b[i].
-template <Index Count, class V>
+template <Index Count, class V, int Width = lane_count<V>>
 inline V dot_product(const V* a, const V* b) {
-  constexpr Index whole = in_registers<V>(Count);
   V sum{};
-  if constexpr (whole > 0) {
-    Lanes<V> sums{};
-    for (Index i = 0; i < whole; i += lane_count<V>) {
-      sums += load_lanes(a + i) * load_lanes(b + i);
+  if constexpr (is_register<V, Width>) {
+    constexpr Index whole = Count - Count % Width;
+    sum = dot_product<Count - whole, V, Width / 2>(a + whole, b + whole);
+    if constexpr (whole > 0) {
+      Lanes<V, Width> sums{};
+      for (Index i = 0; i < whole; i += Width) {
+        sums += load_lanes<V, Width>(a + i) * load_lanes<V, Width>(b + i);
+      }
+      sum += lane_sum<V, Width>(sums);
     }
-    unroll<lane_count<V>>([&](auto lane) { sum += sums[lane()]; });
-  }
+  } else {
 #pragma GCC unroll 4
-  for (Index i = whole; i < Count; ++i) sum += a[i] * b[i];
+    for (Index i = 0; i < Count; ++i) sum += a[i] * b[i];
+  }
   return sum;
 }
 

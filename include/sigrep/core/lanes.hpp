@@ -46,18 +46,30 @@ template <Real T>
 }
 
 /// Reads a register from memory of any alignment.
-template <Real T>
-[[gnu::always_inline]] inline Lanes<T> load_lanes(const T* from) {
-  Lanes<T> lanes;
+template <Real T, int Count = lane_count<T>>
+[[gnu::always_inline]] inline Lanes<T, Count> load_lanes(const T* from) {
+  Lanes<T, Count> lanes;
   std::memcpy(&lanes, from, sizeof(lanes));
   return lanes;
 }
 
 /// Writes a register to memory of any alignment.
-template <Real T>
-[[gnu::always_inline]] inline void store_lanes(T* to, Lanes<T> lanes) {
-  using Unaligned [[gnu::aligned(alignof(T))]] = Lanes<T>;
+template <Real T, int Count = lane_count<T>>
+[[gnu::always_inline]] inline void store_lanes(T* to, Lanes<T, Count> lanes) {
+  using Unaligned [[gnu::aligned(alignof(T))]] = Lanes<T, Count>;
   *reinterpret_cast<Unaligned*>(to) = lanes;  // unlike memcpy, this aliases only `T`
+}
+
+/// The sum of all lanes, by halves.
+template <Real T, int Count = lane_count<T>>
+[[gnu::always_inline]] inline T lane_sum(Lanes<T, Count> lanes) {
+  if constexpr (Count == 2) {
+    return lanes[0] + lanes[1];
+  } else {
+    Lanes<T, Count / 2> halves[2];
+    std::memcpy(halves, &lanes, sizeof(lanes));
+    return lane_sum<T, Count / 2>(halves[0] + halves[1]);
+  }
 }
 
 /// `value`, held in a register. Left alone, g++ loads an operand again for each use, and the loads

@@ -4,6 +4,7 @@
 #include <limits>
 #include <sigrep/algebra/rows.hpp>
 #include <sigrep/signature/differentiate.hpp>
+#include <sigrep/signature/direct_backward.hpp>
 
 namespace sigrep {
 namespace detail {
@@ -67,8 +68,15 @@ Path<T, Batch::dim> differentiate(const Batch& batch, const T* signatures, const
     }
   }
   if constexpr (!closed_form) {
-    finite = differentiate_on_lanes<T, dim, Depth>(Plan<T, T>(batch), signatures, cotangents,
-                                                   gradients.data(), execution.threads);
+    const Index steps = total_steps(batch);
+    if (batch.size() == 1 && steps > 0 && steps <= 4 * lane_count<T>) {
+      Peeler<T, dim, Depth>().write_step_gradients(batch[0], signatures, cotangents,
+                                                   gradients.data());
+      finite = step_to_point_gradients<dim>(gradients.data(), steps);
+    } else {
+      finite = differentiate_on_lanes<T, dim, Depth>(Plan<T, T>(batch), signatures, cotangents,
+                                                     gradients.data(), execution.threads);
+    }
   }
   for (Index path = 0; !finite && path < batch.size(); ++path) {
     if (!all_finite(gradients.data() + offsets[path] * dim, batch[path].size())) explain(path);

@@ -26,10 +26,11 @@ void append_step(T* out, const T* s, const T* x, T* partials) {
 }
 
 /// out = exp(x) (x) s, by the mirror image of that rule, which goes level by level.
-template <int Dim, int Depth, class T>
+/// With fewer `Brackets` it only fills `partials`.
+template <int Dim, int Depth, int Brackets = Depth, class T>
 void prepend_step(T* out, const T* s, const T* x, T* partials) {
   const T* inner = s;
-  unroll<Depth>([&](auto top) {
+  unroll<Brackets>([&](auto top) {
     T* const outer = top + 1 == Depth ? out : partials + horner_start(Dim, top + 1);
     outer[0] = 1;
     unroll<top + 1>([&](auto level) {
