@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <sigrep/core/lanes.hpp>
 #include <utility>
 
@@ -7,12 +8,6 @@
 // along the level, or any other ring: exact numbers, or Lanes with a tensor in each lane.
 
 namespace sigrep::detail {
-
-/// How many leading entries of `count` fill whole registers.
-template <class V>
-constexpr Index in_registers(Index count) {
-  return Real<V> ? count - count % lane_count<V> : 0;
-}
 
 /// Whether `Width` entries fill a register. What is left of a loop goes on at half the width.
 template <class V, int Width>
@@ -56,12 +51,17 @@ inline V dot_product(const V* a, const V* b) {
   return sum;
 }
 
+/// Wider registers would gain nothing in a RowTile: each needs twice the blends.
+template <class V>
+inline constexpr int tile_lanes = Real<V> ? std::min<int>(lane_count<V>, 32 / sizeof(V)) : 1;
+
 /// Outer products with short rows. One row leaves registers part empty, but as many rows as there
 /// are lanes fill `Cols` registers exactly. The right factor repeats along them, and the left is
 /// blended from single loads, which unlike a wide load never wait for recent stores.
 template <Real T, int Cols>
 class RowTile {
-  static constexpr int width = lane_count<T>;
+  static constexpr int width = tile_lanes<T>;
+  using V = Lanes<T, width>;
   using EachLane = std::make_integer_sequence<int, width>;
 
  public:
@@ -75,8 +75,9 @@ class RowTile {
   [[gnu::always_inline]] void add(T* out, const T* base, const T* left) const {
     constexpr int whole = Rows * Cols / width;
     unroll<whole>([&](auto r) __attribute__((always_inline)) {
-      const Lanes<T> factors = spread<r * width, r * width / Cols>(left, EachLane{});
-      store_lanes(out + r * width, load_lanes(base + r * width) + factors * repeated_[r]);
+      const V factors = spread<r * width, r * width / Cols>(left, EachLane{});
+      store_lanes<T, width>(out + r * width,
+                            load_lanes<T, width>(base + r * width) + factors * repeated_[r]);
     });
     unroll<Rows * Cols % width>([&](auto lane) __attribute__((always_inline)) {
       constexpr int at = whole * width + lane;
@@ -86,16 +87,14 @@ class RowTile {
 
  private:
   template <int Register, int... Lane>
-  [[gnu::always_inline]] static Lanes<T> repeat(const T* right,
-                                                std::integer_sequence<int, Lane...>) {
-    return Lanes<T>{right[(Register * width + Lane) % Cols]...};
+  [[gnu::always_inline]] static V repeat(const T* right, std::integer_sequence<int, Lane...>) {
+    return V{right[(Register * width + Lane) % Cols]...};
   }
 
   /// left[(First + lane) / Cols] in each lane that belongs to `Row` or a later row.
   template <int First, int Row, int... Lane>
-  [[gnu::always_inline]] static Lanes<T> spread(const T* left,
-                                                std::integer_sequence<int, Lane...> lanes) {
-    const Lanes<T> own = in_register(broadcast(left[Row]));
+  [[gnu::always_inline]] static V spread(const T* left, std::integer_sequence<int, Lane...> lanes) {
+    const V own = in_register(broadcast<T, width>(left[Row]));
     if constexpr ((First + width - 1) / Cols == Row) {
       return own;
     } else {
@@ -104,7 +103,7 @@ class RowTile {
     }
   }
 
-  Lanes<T> repeated_[Cols];
+  V repeated_[Cols];
 };
 
 /// out = base + left (x) right / Divisor, where `out` may be `base`.
@@ -116,11 +115,11 @@ inline void add_outer(V* out, const V* base, const V* left, const V* right) {
   };
   if constexpr (Cols == 1) {
     add_scaled<Rows>(out, base, scaled(*right), left);
-  } else if constexpr (Real<V> && Cols != in_registers<V>(Cols) && Cols < 16) {
-    constexpr Index whole = in_registers<V>(Rows);
+  } else if constexpr (Cols < 16 && Cols % tile_lanes<V> != 0) {
+    constexpr Index whole = Rows - Rows % tile_lanes<V>;
     const RowTile<V, Cols> tile(right, scaled(1));
-    for (Index row = 0; row < whole; row += lane_count<V>) {
-      tile.template add<lane_count<V>>(out + row * Cols, base + row * Cols, left + row);
+    for (Index row = 0; row < whole; row += tile_lanes<V>) {
+      tile.template add<tile_lanes<V>>(out + row * Cols, base + row * Cols, left + row);
     }
     tile.template add<Rows - whole>(out + whole * Cols, base + whole * Cols, left + whole);
   } else {

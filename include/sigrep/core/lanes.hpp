@@ -40,9 +40,9 @@ template <class T, int Count = lane_count<T>>
 using Lanes = typename detail::LanesOf<T, Count>::Type;
 
 /// `value` in every lane.
-template <Real T>
-[[gnu::always_inline]] inline Lanes<T> broadcast(T value) {
-  return value - Lanes<T>{};  // subtracting zero costs nothing; adding it would change -0
+template <Real T, int Count = lane_count<T>>
+[[gnu::always_inline]] inline Lanes<T, Count> broadcast(T value) {
+  return value - Lanes<T, Count>{};  // subtracting zero costs nothing; adding it would change -0
 }
 
 /// Reads a register from memory of any alignment.

@@ -67,7 +67,7 @@ template <int Dim, Real T>
 bool step_to_point_gradients(T* gradient, Index steps) {
   std::fill_n(gradient, Dim, T(0));
   const Index count = steps * Dim;
-  const Index whole = in_registers<T>(count);
+  const Index whole = count - count % lane_count<T>;
   for (Index i = 0; i < whole; i += lane_count<T>) {
     store_lanes(gradient + i, load_lanes(gradient + i) - load_lanes(gradient + i + Dim));
   }
