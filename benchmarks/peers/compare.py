@@ -225,10 +225,15 @@ def main() -> None:
                 f"{cells[0][0] / shape[0] * 1e6:.3g}",
             ]
         print("| " + " | ".join(row) + " |", flush=True)
-    for label, summary in ("Geometric mean", statistics.geometric_mean), ("Worst cell", min):
+    summaries = (
+        ("Geometric mean, one thread", statistics.geometric_mean, 2),
+        ("Geometric mean", statistics.geometric_mean, 1),
+        ("Worst cell", min, 1),
+    )
+    for label, summary, stride in summaries:
         print(
             f"| **{label}** | "
-            + " | ".join(f"**{summary(ratios[name]):.1f}** |" for name in OPERATIONS)
+            + " | ".join(f"**{summary(ratios[name][::stride]):.1f}** |" for name in OPERATIONS)
             + " |"
         )
 
