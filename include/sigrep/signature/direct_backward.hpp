@@ -55,7 +55,7 @@ class Peeler {
     return x_gradient;
   }
 
-  SizedVector<T, below_top> rest_ = zero_vector<T, below_top>();  // its top level is never read
+  SizedVector<T, below_top> rest_ = zero_vector<T, below_top>();  // the steps still to come
   SizedVector<T, size> cotangent_ = zero_vector<T, size>();
   SizedVector<T, partial_count> partials_ = zero_vector<T, partial_count>();
   SizedVector<T, partial_count> adjoints_ = zero_vector<T, partial_count>();
