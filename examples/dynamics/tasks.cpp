@@ -1,9 +1,10 @@
 #include "dynamics/tasks.hpp"
 
-#include <Eigen/Geometry>
 #include <algorithm>
 #include <cmath>
 #include <sigrep/process/gaussian.hpp>
+
+#include <Eigen/Geometry>
 
 namespace dynamics {
 namespace {

@@ -51,7 +51,7 @@ for way in "$@"; do
       build_consumer -DSIGREP_URL="file://$work/sigrep" -DCMAKE_BUILD_TYPE=Release
       ;;
     include)
-      "${CXX:-g++}" -std=c++20 -O2 "${warnings[@]}" -I sigrep/include \
+      "${CXX:-g++}" -std=c++20 -O2 -march=native -fopenmp "${warnings[@]}" -I sigrep/include \
         -isystem "${EIGEN_DIR:-/usr/include/eigen3}" consumer/main.cpp -o plain
       ./plain
       ;;

@@ -1,10 +1,11 @@
-#include <Eigen/Cholesky>
-#include <Eigen/LU>
 #include <cmath>
 #include <sigrep/reservoir/q_norm.hpp>
 #include <sigrep/reservoir/randomized_signature.hpp>
 #include <sigrep/reservoir/sketch.hpp>
 #include <sigrep/reservoir/states.hpp>
+
+#include <Eigen/Cholesky>
+#include <Eigen/LU>
 
 #include "reservoir/paths.hpp"
 #include "support/test.hpp"

@@ -8,10 +8,11 @@
 #include <catch2/catch.hpp>
 #endif
 
-#include <Eigen/Core>
 #include <exception>
 #include <functional>
 #include <string>
+
+#include <Eigen/Core>
 
 namespace sigrep::test {
 

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <concepts>
 #include <sigrep/core/error.hpp>
 #include <sigrep/core/storage.hpp>
+
+#include <Eigen/Core>
 
 namespace sigrep {
 

@@ -1,12 +1,13 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <initializer_list>
 #include <sigrep/algebra/checks.hpp>
 #include <sigrep/algebra/coefficients.hpp>
 #include <sigrep/algebra/word.hpp>
 #include <string>
 #include <vector>
+
+#include <Eigen/Core>
 
 namespace sigrep {
 

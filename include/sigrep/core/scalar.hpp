@@ -1,9 +1,20 @@
 #pragma once
 
-#include <Eigen/Core>
+// g++ 12 falsely reports uninitialised values in its own AVX-512 intrinsics, wherever Eigen uses
+// them. That can be silenced only where they are first included, which must be before Eigen.
+#if defined(__AVX512F__) && __GNUC__ == 12
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#include <immintrin.h>
+#pragma GCC diagnostic pop
+#endif
+
 #include <concepts>
 #include <cstdint>
 #include <type_traits>
+
+#include <Eigen/Core>
 
 namespace sigrep {
 

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <cstddef>
 #include <memory>
 #include <sigrep/core/scalar.hpp>
+
+#include <Eigen/Core>
 
 namespace sigrep {
 

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <sigrep/core/error.hpp>
 #include <sigrep/core/finite.hpp>
 #include <sigrep/core/storage.hpp>
 #include <string_view>
+
+#include <Eigen/Core>
 
 namespace sigrep {
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <iomanip>
 #include <limits>
@@ -8,6 +7,8 @@
 #include <sigrep/core/finite.hpp>
 #include <span>
 #include <vector>
+
+#include <Eigen/Core>
 
 namespace sigrep {
 

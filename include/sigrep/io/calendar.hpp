@@ -9,10 +9,11 @@
 #include <string>
 #include <string_view>
 
-// At -O3, g++ 12 reports an overflow in this header that cannot happen.
+// g++ 12 falsely reports an overflow and an uninitialised value in this header.
 #pragma GCC diagnostic push
 #ifndef __clang__
 #pragma GCC diagnostic ignored "-Wstringop-overflow"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 #endif
 #include <date/date.h>
 #pragma GCC diagnostic pop

@@ -1,12 +1,13 @@
 #pragma once
 
-#include <Eigen/Cholesky>
 #include <cmath>
 #include <limits>
 #include <optional>
 #include <sigrep/learn/ridge_accumulator.hpp>
 #include <span>
 #include <vector>
+
+#include <Eigen/Cholesky>
 
 namespace sigrep::detail {
 

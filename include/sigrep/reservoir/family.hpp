@@ -1,6 +1,5 @@
 #pragma once
 
-#include <Eigen/QR>
 #include <complex>
 #include <cstdint>
 #include <numbers>
@@ -9,6 +8,8 @@
 #include <sigrep/reservoir/fields.hpp>
 #include <sigrep/reservoir/splitting.hpp>
 #include <vector>
+
+#include <Eigen/QR>
 
 namespace sigrep {
 

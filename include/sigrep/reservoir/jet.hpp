@@ -1,10 +1,12 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <array>
 #include <cmath>
 #include <cstddef>
 #include <numbers>
+#include <sigrep/core/scalar.hpp>
+
+#include <Eigen/Core>
 
 namespace sigrep {
 
