@@ -27,11 +27,12 @@ Book read_book(const std::filesystem::path& file, const std::string& time) {
 
   struct Update {
     double time;
+    sigrep::Index place;  // in the file; it orders updates of one time
     Eigen::Matrix<double, 1, channels> prices;
   };
   std::vector<Update> updates;
   for (auto row = csv.rows(); row.next();) {
-    Update& update = updates.emplace_back(Update{times(row), {}});
+    Update& update = updates.emplace_back(Update{times(row), std::ssize(updates), {}});
     for (int i = 0; i < 2 * levels; ++i) {
       const auto price = prices[i](row);
       if (!price) row.reject(columns[i], "the price is missing");
@@ -39,8 +40,10 @@ Book read_book(const std::filesystem::path& file, const std::string& time) {
     }
     update.prices[0] = (update.prices[1] + update.prices[1 + levels]) / 2;
   }
-  if (!updates.empty() && updates.front().time > updates.back().time) std::ranges::reverse(updates);
-  std::ranges::stable_sort(updates, {}, &Update::time);
+  const bool newest_first = !updates.empty() && updates.front().time > updates.back().time;
+  std::ranges::sort(updates, {}, [&](const Update& update) {
+    return std::pair(update.time, newest_first ? -update.place : update.place);
+  });
   Book book(std::ssize(updates), channels);
   for (sigrep::Index row = 0; row < book.rows(); ++row) book.row(row) = updates[row].prices;
   return book;
