@@ -154,6 +154,7 @@ std::string to_svg(const std::vector<Plot>& panels, int columns) {
   columns = std::min(columns, count);
   const int rows = (count + columns - 1) / columns;
   std::ostringstream svg;
+  svg.imbue(std::locale::classic());
   svg << std::fixed << std::setprecision(1) << "<svg xmlns='http://www.w3.org/2000/svg' width='"
       << columns * width << "' height='" << rows * height << "' viewBox='0 0 " << columns * width
       << ' ' << rows * height << "' font-family='Helvetica, Arial, sans-serif' font-size='12' "

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <locale>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -24,10 +25,12 @@ class Divergence : public Error {
   using Error::Error;
 };
 
-/// The parts, each written as `operator<<` writes it.
+/// The parts, each written as `operator<<` writes it in the classic locale, whatever the global
+/// one.
 template <class... Parts>
 std::string concat(const Parts&... parts) {
   std::ostringstream text;
+  text.imbue(std::locale::classic());
   (text << ... << parts);
   return text.str();
 }
