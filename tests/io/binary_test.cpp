@@ -171,6 +171,20 @@ TEST_CASE("a write follows a link and keeps the permissions") {
   io::write_file(folder / "link", {"new"});
   CHECK(io::read_file(folder / "m") == "new");
   CHECK(fs::status(folder / "m").permissions() == fs::perms::owner_all);
+  fs::create_symlink("later", folder / "dangling");
+  io::write_file(folder / "dangling", {"made"});
+  CHECK(fs::is_symlink(folder / "dangling"));
+  CHECK(io::read_file(folder / "later") == "made");
+  fs::create_symlink("loop", folder / "loop");
+  check_error([&] { io::write_file(folder / "loop", {"x"}); }, "loop");
+}
+
+TEST_CASE("a write does not replace the file behind an open stream") {
+  const TemporaryFolder folder;
+  io::write_file(folder / "log", {"kept"});
+  const detail::FileHandle log(std::fopen((folder / "log").c_str(), "a"));
+  check_error([&] { io::write_file(concat("/dev/fd/", fileno(log.get())), {"x"}); }, "open stream");
+  CHECK(io::read_file(folder / "log") == "kept");
 }
 
 }  // namespace sigrep::test
