@@ -3,11 +3,27 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <charconv>
+#include <concepts>
 #include <iostream>
+#include <limits>
 #include <stdexcept>
 
 namespace example {
 namespace {
+
+/// Passes on a whole number in base 10. CLI11 alone reads 010 as 8, and wraps what is out of range.
+template <std::integral T>
+std::string in_base_ten(const std::string& text) {
+  T value = 0;
+  const char* last = text.data() + text.size();
+  const auto [end, error] =
+      std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), last, value);
+  if (error == std::errc() && end == last) return std::to_string(value);
+  throw CLI::ValidationError(
+      "expected a whole number from " + std::to_string(std::numeric_limits<T>::min()) + " to " +
+      std::to_string(std::numeric_limits<T>::max()) + ", got \"" + text + '"');
+}
 
 CLI::Option* add(CLI::App& app, const std::string& names, Command::Target target,
                  const std::string& help) {
@@ -16,6 +32,8 @@ CLI::Option* add(CLI::App& app, const std::string& names, Command::Target target
       return app.add_flag(names, *value, help);
     } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
       return app.add_option(names, *value, help)->delimiter(',')->allow_extra_args(false);
+    } else if constexpr (std::integral<T>) {
+      return app.add_option(names, *value, help)->capture_default_str()->transform(in_base_ten<T>);
     } else {
       return app.add_option(names, *value, help)->capture_default_str();
     }
