@@ -10,3 +10,8 @@ foreach(sigrep_io IN ZIP_LISTS sigrep_io_packages sigrep_io_libraries)
     set(sigrep_io_found FALSE)
   endif()
 endforeach()
+# iconv is part of glibc and musl, and a library of its own elsewhere.
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+  find_package(Iconv QUIET)
+  list(APPEND sigrep_io_libraries $<TARGET_NAME_IF_EXISTS:Iconv::Iconv>)
+endif()

@@ -1,47 +1,8 @@
-#include <sigrep/io/read_series.hpp>
+#include <sigrep/core/random.hpp>
 
-#include "support/test.hpp"
+#include "io/csv_text.hpp"
 
 namespace sigrep::test {
-namespace {
-
-io::SeriesTable read(const std::string& text, io::SeriesLayout layout = {}) {
-  if (layout.time.empty()) layout.time = "t";
-  return io::read_series(io::Csv(text, "f.csv", {layout.time}), layout);
-}
-
-/// Every reading, exactly, as "id: time channel=value ...".
-std::string listed(const std::string& text, const io::SeriesLayout& layout = {}) {
-  const io::SeriesTable table = read(text, layout);
-  std::string list;
-  for (std::size_t i = 0; i < table.series.size(); ++i) {
-    list += table.ids[i] + ':';
-    for (Index row = 0; row < table.series[i].size(); ++row) {
-      list += ' ' + io::csv_cell(table.series[i].time(row));
-      for (const auto& [channel, value] : table.series[i].readings(row)) {
-        list += concat(' ', channel, '=', io::csv_cell(value));
-      }
-    }
-    list += ';';
-  }
-  return list;
-}
-
-/// The times of a file with these cells in its time column.
-std::vector<double> times_of(const std::vector<std::string>& cells,
-                             const io::CsvFormat& format = {}) {
-  std::string text = "t\tx\n";
-  for (const std::string& cell : cells) text += cell + "\t1\n";
-  const io::SeriesTable table = read(text, {.format = format});
-  return {table.series[0].times().begin(), table.series[0].times().end()};
-}
-
-void check_refused(const std::string& text, const std::string& cause,
-                   const io::SeriesLayout& layout = {}) {
-  check_error([&] { read(text, layout); }, cause);
-}
-
-}  // namespace
 
 TEST_CASE("a file as people save it reads like a clean one") {
   const std::string text = GENERATE(
@@ -70,6 +31,9 @@ TEST_CASE("long form equals wide form, and ids are sorted") {
   CHECK(listed(text, {.channels = {"b", "c"}, .name = "n", .value = "v"}) == ": 0 0=2 1 0=3;");
   CHECK(read("id,t,x\n\"a \"\"b\"\", c\",0,1\n", {.id = "id"}).ids[0] == "a \"b\", c");
   CHECK(io::csv_cell("=SUM(A1)") == "'=SUM(A1)");
+  for (const std::string formula : {"-1+1", "+E1", "-e1", "+1-1", "--1", " =1", "@A1"}) {
+    CHECK(io::csv_cell(formula) == "'" + formula);
+  }
   CHECK(io::csv_cell("-1.5e-3") == "-1.5e-3");
   CHECK(io::csv_cell("a \"b\", c") == "\"a \"\"b\"\", c\"");
 }
@@ -91,38 +55,11 @@ TEST_CASE("a likely slip in an id gets a note") {
   std::string text = "id,t,x\n";
   for (int row = 0; row < 20; ++row) text += concat("anna,", row, ",1\n");
   CHECK(read(text, {.id = "id"}).notes.empty());
-  for (const char* rows : {"anna.,0,1\n", "Anna,0,1\nAnna,1,1\n"}) {
+  for (const char* rows : {"anna.,0,1\n", "anan,0,1\n", "Anna,0,1\nAnna,1,1\n"}) {
     CHECK(read(text + rows, {.id = "id"}).notes.at(0).find("spelling") != std::string::npos);
   }
-}
-
-TEST_CASE("dates and epoch times become seconds since 1970") {
-  using Cells = std::vector<std::string>;
-  const Cells days = GENERATE(
-      Cells{"2024-02-01", "2024-02-13"}, Cells{"01/02/2024", "13/02/2024"},
-      Cells{"2/1/2024", "2/13/2024"}, Cells{"2/1/24", "2/13/24"}, Cells{"1.2.2024", "13.2.2024"},
-      Cells{"2024/02/01", "2024/02/13"}, Cells{"1 Feb 2024", "13 February 2024"},
-      Cells{"Feb 1, 2024", "Feb 13, 2024"}, Cells{"01-FEB-24", "13-Feb-24"},
-      Cells{"20240201", "20240213"}, Cells{"2024-02-01T00:00:00Z", "2024-02-13 00:00"},
-      Cells{"2024-02-01T05:30+05:30", "2024-02-12 16:00:00.000 -0800"},
-      Cells{"2/1/2024 12:00 AM", "2/13/2024, 12:00:00 am"}, Cells{"1706745600", "1707782400"},
-      Cells{"1706745600000", "1707782400000"}, Cells{"1706745600000000", "1.7077824e15"},
-      Cells{"1706745600000000000", "1707782400000000000"});
-  CAPTURE(days);
-  CHECK(times_of(days) == std::vector<double>{1706745600, 1707782400});
-  CHECK(read("t\tx\n" + days[1] + "\t1\n").clock == io::Clock::calendar);
-}
-
-TEST_CASE("times of day, months and plain numbers") {
-  CHECK(times_of({"2024-02-01 1:02:03.25 PM"}) == times_of({"1706792523250"}));
-  CHECK(times_of({"1969-12", "1970-02"}) == std::vector<double>{-31 * 86400, 31 * 86400});
-  CHECK(times_of({"0:07", "47:59:30,5"}) == std::vector<double>{420, 172770.5});
-  CHECK(times_of({"20240131", "20240132"}) == std::vector<double>{20240131, 20240132});
-  CHECK(times_of({"0", "1706745600000"}) == std::vector<double>{0, 1706745600000});
-  CHECK(times_of({"1706745600000"}, {.clock = io::Clock::plain})[0] == 1706745600000);
-  CHECK(times_of({"1706745600", "9e12"}, {.clock = io::Clock::calendar})[0] == 1706745600);
-  check_error([] { times_of({"2024-02-01"}, {.clock = io::Clock::plain}); }, "expected a number");
-  check_error([] { times_of({"45323"}, {.clock = io::Clock::calendar}); }, "expected a date");
+  for (int row = 0; row < 20; ++row) text += concat("1,", row, ",1\nunit 1,", row, ",1\n");
+  CHECK(read(text + "10,0,1\nunit 10,0,1\nbert,0,1\n", {.id = "id"}).notes.empty());
 }
 
 TEST_CASE("one odd cell does not change what a column is") {
@@ -155,8 +92,7 @@ TEST_CASE("an error names the file, the line and the column") {
     check_refused("title\nt,x\n0,1\n\n1," + cell + "\n",
                   "f.csv, line 5, column \"x\": expected a finite number, got \"" + cell);
   }
-  check_refused("t,n,x\n0,\"a\nb\",1\n1,c,?\n", "line 4, column \"x\"");
-  check_refused("t,x\n0,1\n,2\n", "line 3, column \"t\": the time is missing");
+  check_refused("t,n,x\n0,\"a\nb\",1\n1,c,x\n", "line 4, column \"x\"");
   check_refused("t,x\n2023-02-28,1\n2023-02-29,2\n", "line 3, column \"t\"");
   check_refused("t,x\n2023-02-28 25:00,1\n", "line 2, column \"t\"");
   check_refused("t,x\nsoon,1\n", "expected a number or a date");
@@ -169,8 +105,101 @@ TEST_CASE("an error names the file, the line and the column") {
   check_refused("t,x\n0,1\n", "used twice", {.channels = {"x", "X"}});
   check_refused("t,i,x\n0,,1\n", "the id is missing", {.id = "i"});
   check_refused(" \n", "empty");
-  check_refused("\xFF\xFEt", "UTF-16");
+  check_refused("\xFF\xFEt", "not UTF-8");
   check_error([] { io::read_series("no/such.csv", {.time = "t"}); }, "no/such.csv: cannot open");
+}
+
+TEST_CASE("the usual marks for a missing value are known") {
+  for (const char* mark :
+       {".", "..", "-", "--", "***", "?", "None", "<NA>", "n.a.", "\\N", "\u2014"}) {
+    CHECK(listed(concat("t,x\n0,", mark, "\n1,2\n2,", mark, '\n')) == ": 1 0=2;");
+  }
+}
+
+TEST_CASE("rows without data are passed over with a note, and a slip is still an error") {
+  const std::string top = "t,x\n", one = "2024-01-01,1\n", two = "2024-01-02,2\n";
+  const std::string clean = listed(top + one + two);
+  for (const std::string row : {"s,degC\n", "yyyy-mm-dd,m/s2\n", ",7\n", "NaT,7\n", "t,x\n",
+                                "# pump 2 restarted\n", "Source: a, b, c\n", "(72 rows)\n"}) {
+    for (const auto& text : {top + row + one + two, top + one + row + two, top + one + two + row}) {
+      CAPTURE(text);
+      CHECK(listed(text) == clean);
+      CHECK(read(text).notes.at(0).starts_with("f.csv: passed over 1 row"));
+    }
+  }
+  CHECK(listed(top + "Ticker,7203\n" + one + two + "Total,3\nMade 2024-03-01 10:00,\n") == clean);
+  check_refused(top + one + "Total,1\n" + two, "line 3");
+  for (const std::string slip :
+       {"2024-13-01,5\n", "2O24-01-03,5\n", "2024-01-32,\n", "Jnu 3 2024,5\n"}) {
+    check_refused(top + slip + one + two, "line 2");
+    check_refused(top + one + slip + two, "line 3");
+    check_refused(top + one + two + slip, "line 4");
+  }
+  CHECK(listed("x,t\nm,s\n1,0\nThe end\n") == ": 0 0=1;");
+  const io::SeriesTable levels = read("Price,Close,Close\nTicker,A,B\nt,,\n0,1,2\n");
+  CHECK(levels.channels == std::vector<std::string>{"Close A", "Close B"});
+}
+
+TEST_CASE("a column may be named by its number, unless a header has that name") {
+  const std::string text =
+      GENERATE("0.5,1,3\n2,1.5,4\n", "0,5;1;3\n2;1,5;4\n", "Title\n\n0.5\t1\t3\t\n2\t1.5\t4\t\n",
+               ",a,b\n0.5,1,3\n2,1.5,4\n", "Title,,\nt,a,b\ns,m,m\n0.5,1,3\n2,1.5,4\n");
+  CAPTURE(text);
+  CHECK(listed(text, {.time = "1"}) == ": 0.5 0=1 1=3 2 0=1.5 1=4;");
+  CHECK(listed(text, {.time = "1", .id = "3"}) == "3: 0.5 0=1;4: 2 0=1.5;");
+}
+
+TEST_CASE("numbers in a header are names") {
+  CHECK(listed("t,3,2\n0,5,6\n", {.channels = {"2"}}) == ": 0 0=6;");
+  CHECK(listed("1,0\n1970-01-02,5\n", {.time = "1"}) == ": 86400 0=5;");
+  CHECK(listed("x,\n5,1\n", {.time = "2"}) == ": 1 0=5;");
+  CHECK(read("t,a,b\n0,1,2\n", {.time = "1", .channels = {"3"}}).layout.channels[0] == "b");
+  check_refused("t,x\n0,1\n", "no column is named \"3\"", {.time = "3"});
+}
+
+TEST_CASE("text in another encoding needs its name") {
+  const std::string latin = "t,x\n0,1\n1,2 \xB0\n";
+  check_refused(latin, "f.csv, line 3: the text is not UTF-8");
+  check_refused(std::string("t\0,\0x\0", 6), "not UTF-8");
+  CHECK(io::to_utf8("\x80\xE9", "windows-1252") == "\u20ac\u00e9");
+  check_error([&] { io::to_utf8(latin, "ascii"); }, "line 3: the text is not ascii");
+  check_error([&] { io::to_utf8(latin, "runes"); }, "\"runes\" is unknown");
+}
+
+TEST_CASE("a static column gives one number or word for each series") {
+  const io::SeriesLayout layout{.id = "id", .statics = {"age", "Ward"}};
+  const std::string text = "id;t;age;x;ward\nb;0;;1;7\nb;1;40,5;2;7\nb;2;40,50;2;\na;0;NA;3;icu\n";
+  const io::SeriesTable table = read(text, layout);
+  CHECK(table.channels == std::vector<std::string>{"x"});
+  const std::vector<std::vector<io::StaticValue>> expected{{{}, "icu"}, {40.5, "7"}};
+  CHECK((table.statics == expected));
+  check_refused(text + "a;1;3;1;icu\nb;3;41;1;7\n", "line 7, column \"age\": a static", layout);
+  check_refused(text + "a;1;3;1;er\n", "line 6, column \"ward\"", layout);
+  check_refused(text, "used twice", {.channels = {"age"}, .statics = {"age"}});
+  const auto tall = read("t,n,v,s\n0,a,1,5\n", {.name = "n", .value = "v", .statics = {"s"}});
+  CHECK(std::get<double>(tall.statics[0][0]) == 5);
+}
+
+TEST_CASE("many series read the same in any order of rows") {
+  std::vector<std::string> rows;
+  for (int id = 0; id < 700; ++id) {
+    for (int time = 0; time < 3; ++time) rows.push_back(concat(id, ',', time, ',', 3 * id + time));
+  }
+  Random(1).shuffle(rows);
+  std::string text = "id,t,x", expected;
+  for (const std::string& row : rows) (text += '\n') += row;
+  for (int id = 0; id < 700; ++id) {
+    expected += concat(id, ": 0 0=", 3 * id, " 1 0=", 3 * id + 1, " 2 0=", 3 * id + 2, ';');
+  }
+  CHECK(listed(text, {.id = "id"}) == expected);
+}
+
+TEST_CASE("a layout's limit on channels is met before later rows are read") {
+  check_refused("t,a,b,c\nbad row\n0\n", "3 channels are more than the limit of 2",
+                {.most_channels = 2});
+  CHECK(listed("t,a,b,c\n0,1,2,3\n", {.channels = {"c"}, .most_channels = 1}) == ": 0 0=3;");
+  check_refused("t,n,v\n0,a,1\n0,b,1\n0\n", "line 3, column \"n\": more than the limit of 1",
+                {.name = "n", .value = "v", .most_channels = 1});
 }
 
 TEST_CASE("input past the limits is refused") {

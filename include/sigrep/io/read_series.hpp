@@ -2,13 +2,18 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <map>
+#include <set>
 #include <sigrep/data/series.hpp>
 #include <sigrep/io/csv.hpp>
+#include <sigrep/io/name_index.hpp>
 #include <sigrep/io/numbers.hpp>
+#include <sigrep/io/partial_times.hpp>
 #include <sigrep/io/series_builder.hpp>
 #include <sigrep/io/series_table.hpp>
+#include <sigrep/io/static_columns.hpp>
 #include <sigrep/io/times.hpp>
 #include <string>
 #include <unordered_map>
@@ -16,103 +21,135 @@
 
 namespace sigrep::detail {
 
-/// The columns that a layout names, without the channels.
-inline std::vector<std::string> key_columns(const io::SeriesLayout& layout) {
-  std::vector<std::string> names{layout.time, layout.id, layout.name, layout.value};
-  std::erase(names, "");
-  return names;
-}
-
 inline void require_distinct(const io::Csv& csv, std::vector<std::size_t> columns) {
   std::ranges::sort(columns);
   const auto twice = std::ranges::adjacent_find(columns);
   if (twice != columns.end()) {
-    fail(csv.name(), ": the column ", shown(csv.header()[*twice]), " is used twice");
+    fail(csv.name(), ": the column ", shown(csv.name_of(*twice)), " is used twice");
   }
 }
 
 class SeriesReader {
  public:
-  SeriesReader(const io::Csv& csv, const io::SeriesLayout& layout) : csv_(csv), layout_(layout) {
-    require(!layout.time.empty(), "layout: no time column is named");
-    require(layout.name.empty() == layout.value.empty(), "layout: long form needs name and value");
-    for (const std::string& name : key_columns(layout)) keys_.push_back(csv.column(name));
-    require_distinct(csv, keys_);
+  SeriesReader(const io::Csv& csv, const io::SeriesLayout& layout)
+      : time_(csv.columns(layout.time)),
+        csv_(csv.data_only(time_, layout.format.date_format)),
+        layout_(layout),
+        most_channels_(std::min(layout.most_channels, io::max_columns)),
+        used_(time_) {
+    io::SeriesLayout& named = table_.layout = layout;
+    if (time_.size() > 1 || is_digits(layout.time)) named.time = listed(time_);
+    if (!layout.id.empty()) id_ = use(named.id);
+    if (!layout.name.empty()) name_ = use(named.name);
+    row_keys_ = used_;
+    if (!layout.value.empty()) value_ = use(named.value);
+    for (std::string& name : named.statics) statics_.push_back(use(name));
+    require_distinct(csv_, used_);
+    require_few(layout.channels.size());
   }
 
   io::SeriesTable read() && {
-    if (layout_.name.empty()) {
-      read_wide();
-    } else {
-      read_long();
-    }
+    layout_.name.empty() ? read_wide() : read_long();
     require(!table_.channels.empty(), csv_.name(), ": there is no channel with numbers");
-    Index merged = 0;
-    for (const std::size_t id : ids_.sorted()) {
-      table_.ids.push_back(ids_.names()[id]);
-      table_.series.push_back(
-          build_series(std::move(readings_[id]), std::ssize(table_.channels), merged));
-    }
-    if (merged > 0) {
-      note(merged, " readings repeat a time and a channel; repeats were averaged",
-           layout_.id.empty() ? ". If they belong to several series, name the id column" : "");
-    }
+    build();
     note_suspect(ids_, "id");
     if (table_.clock == io::Clock::plain && lower(layout_.time).find("date") != std::string::npos &&
         !table_.ids.empty()) {
       note("the column ", shown(layout_.time),
            " holds numbers, not dates; they were used as they are");
     }
+    table_.layout.channels = table_.channels;
+    table_.layout.format = {.clock = table_.clock};
     return std::move(table_);
   }
 
  private:
   void note(const auto&... parts) { table_.notes.push_back(concat(csv_.name(), ": ", parts...)); }
 
-  /// Calls `use(row, add)` for each row; `add(channel, column)` takes a reading from a column.
-  template <class Use>
-  void for_each_row(Use&& use) {
-    io::TimeColumn times(csv_, keys_[0], layout_.format);
-    table_.clock = times.clock();
-    table_.date_format = times.date_format();
-    for (auto row = csv_.rows(); row.next();) {
+  /// The column that `name` gives. If it is a number, it becomes the column's own name.
+  std::size_t use(std::string& name) {
+    const std::size_t column = used_.emplace_back(csv_.column(name));
+    if (is_digits(name)) name = unique_name(column);
+    return column;
+  }
+
+  std::string unique_name(std::size_t column) const {
+    const bool unique = std::ranges::count(csv_.header(), csv_.header()[column]) == 1;
+    return unique ? csv_.name_of(column) : std::to_string(column + 1);
+  }
+
+  std::string listed(const std::vector<std::size_t>& columns) const {
+    std::string list;
+    for (const std::size_t column : columns) list += unique_name(column) + ',';
+    list.pop_back();
+    return list;
+  }
+
+  void require_few(std::size_t channels) const {
+    require(channels <= most_channels_, csv_.name(), ": ", channels,
+            " channels are more than the limit of ", most_channels_, "; choose among them");
+  }
+
+  /// Calls `visit(row, add)` for each row; `add(channel, column)` takes a reading from a column.
+  template <class Visit>
+  void for_each_row(io::TimeColumn& times, Visit&& visit) {
+    const StaticColumns statics(csv_, statics_, layout_.format.decimal);
+    auto row = csv_.rows();
+    while (row.next()) {
       const double time = times(row);
-      if (!layout_.id.empty() && row[keys_[1]].empty()) row.reject(keys_[1], "the id is missing");
-      const std::size_t id = ids_(layout_.id.empty() ? "" : row.text(keys_[1]));
-      if (id == readings_.size()) readings_.emplace_back();
-      use(row, [&](std::size_t channel, const io::NumberColumn& column) {
+      if (id_ && row[*id_].empty()) row.reject(*id_, "the id is missing");
+      const auto series = static_cast<std::uint32_t>(ids_(id_ ? row.text(*id_) : ""));
+      if (series == static_values_.size()) static_values_.emplace_back();
+      if (!statics_.empty()) statics.read(row, static_values_[series]);
+      visit(row, [&](std::size_t channel, const io::NumberColumn& column) {
         if (const auto value = column(row)) {
-          readings_[id].push_back({time, {static_cast<Index>(channel), *value}});
+          readings_.add({time, *value, series, static_cast<std::uint32_t>(channel)});
         }
       });
     }
+    if (!row.passed_over().empty()) table_.notes.push_back(row.passed_over());
+    table_.clock = times.clock();
+    table_.date_format = times.date_format();
+    table_.zones = times.zones();
+    if (times.decimal() != 0) table_.decimal = times.decimal();
+    times_of_day_ = times.times_of_day();
+  }
+
+  /// The named columns that the layout has no other use for.
+  std::vector<std::size_t> other_columns() const {
+    std::vector<std::size_t> columns;
+    std::set<std::string_view> names;
+    const std::set<std::size_t> used(used_.begin(), used_.end());
+    for (std::size_t column = 0; column < csv_.header().size(); ++column) {
+      const std::string& name = csv_.header()[column];
+      if (name.empty() || used.contains(column)) continue;
+      columns.push_back(names.insert(name).second ? column : csv_.column(name));  // that throws
+    }
+    require_few(columns.size());
+    return columns;
   }
 
   void read_wide() {
-    const std::vector<std::string>& header = csv_.header();
     const bool all = layout_.channels.empty();
-    std::vector<std::size_t> wanted;
-    wanted.reserve(header.size());
-    for (const std::string& name : layout_.channels) wanted.push_back(csv_.column(name));
-    for (std::size_t column = 0; all && column < header.size(); ++column) {
-      if (header[column].empty() || std::ranges::count(keys_, column) > 0) continue;
-      wanted.push_back(csv_.column(header[column]));
-    }
-    std::vector<std::size_t> used = keys_;
-    used.insert(used.end(), wanted.begin(), wanted.end());
-    require_distinct(csv_, used);
-
-    std::vector<io::NumberColumn> columns;
+    std::vector<std::size_t> wanted = all ? other_columns() : std::vector<std::size_t>{};
     table_.channels = layout_.channels;
+    for (std::string& name : table_.channels) wanted.push_back(use(name));
+    require_distinct(csv_, used_);
+
+    io::TimeColumn times(csv_, time_, layout_.format);
+    std::vector<io::NumberColumn> columns;
     for (const io::NumberColumn& column : number_columns(csv_, wanted, layout_.format.decimal)) {
+      const std::string& name = csv_.header()[column.column];
+      if (all && column.is_empty && !csv_.has_header()) continue;  // a trailing separator
       if (all && column.is_text) {
-        note("the column ", shown(header[column.column]), " holds text and was left out");
+        note("the column ", shown(name), " holds text and was left out");
         continue;
       }
-      if (all) table_.channels.push_back(header[column.column]);
+      if (all) table_.channels.push_back(name);
       columns.push_back(column);
     }
-    for_each_row([&](const io::Csv::Row&, auto add) {
+    if (!columns.empty()) table_.decimal = columns[0].mark;
+    for_each_row(times, [&](const io::Csv::Row&, auto add) {
       for (std::size_t channel = 0; channel < columns.size(); ++channel) {
         add(channel, columns[channel]);
       }
@@ -120,15 +157,16 @@ class SeriesReader {
   }
 
   /// Every name that has a value, once, in alphabetical order and in its least spelling.
-  std::vector<std::string> names_in(std::size_t name_column, std::size_t value_column) const {
+  std::vector<std::string> names_in_rows() const {
     std::map<std::string, std::string> spellings;
     for (auto row = csv_.rows(); row.next();) {
-      if (row[name_column].empty() || is_missing(row[value_column])) continue;
-      const std::string name = row.text(name_column);
+      if (row[name_].empty() || is_missing(row[value_])) continue;
+      const std::string name = row.text(name_);
       std::string& spelling = spellings.try_emplace(lower(name), name).first->second;
       if (name < spelling) spelling = name;
-      if (spellings.size() > io::max_columns) {
-        row.reject(name_column, concat("more than the limit of ", io::max_columns, " channels"));
+      if (spellings.size() > most_channels_) {
+        row.reject(name_, concat("more than the limit of ", most_channels_,
+                                 " channels; choose among them"));
       }
     }
     std::vector<std::string> names;
@@ -138,19 +176,20 @@ class SeriesReader {
   }
 
   void read_long() {
-    const std::size_t names = keys_[keys_.size() - 2];
-    const io::NumberColumn values = number_columns(csv_, {keys_.back()}, layout_.format.decimal)[0];
     const bool all = layout_.channels.empty();
-    table_.channels = all ? names_in(names, values.column) : layout_.channels;
+    table_.channels = all ? names_in_rows() : layout_.channels;
     std::unordered_map<std::string, std::size_t> channels;
     for (const std::string& name : table_.channels) {
       require(channels.emplace(lower(name), channels.size()).second, "layout: the channel ",
               shown(name), " is named twice");
     }
+    io::TimeColumn times(csv_, time_, layout_.format);
+    const io::NumberColumn values = number_columns(csv_, {value_}, layout_.format.decimal)[0];
+    table_.decimal = values.mark;
     NameIndex seen;
-    for_each_row([&](const io::Csv::Row& row, auto add) {
-      if (all && row[names].empty() && values(row)) row.reject(names, "the name is missing");
-      const std::string name = lower(row.text(names));
+    for_each_row(times, [&](const io::Csv::Row& row, auto add) {
+      if (all && row[name_].empty() && values(row)) row.reject(name_, "the name is missing");
+      const std::string name = lower(row.text(name_));
       seen(name);
       if (const auto found = channels.find(name); found != channels.end())
         add(found->second, values);
@@ -158,18 +197,54 @@ class SeriesReader {
     if (all) note_suspect(seen, "name");
   }
 
+  void build() {
+    const Index channels = std::ssize(table_.channels);
+    std::vector<std::size_t> places(ids_.size());
+    for (const std::size_t id : ids_.sorted()) {
+      places[id] = table_.ids.size();
+      table_.ids.push_back(ids_.name(id));
+      table_.statics.push_back(std::move(static_values_[id]));
+    }
+    table_.series.assign(ids_.size(), Series(channels));
+    Index merged = 0;
+    readings_.drain([&](std::span<TimedReading> readings) {
+      if (times_of_day_ && passes_midnight(readings)) {
+        fail(csv_.name(), ", column ", shown(table_.layout.time),
+             ": the times of day pass midnight, ",
+             "so they need a date; add it to each cell, or name both columns, as in \"date,time\"",
+             id_ ? "" : ". If the rows belong to several series, name the id column");
+      }
+      Series& series = table_.series[places[readings[0].series]];
+      series = build_series(readings, channels, merged);
+    });
+    if (merged == 0) return;
+    if (const auto finer = finer_time_columns(csv_, row_keys_); !finer.empty()) {
+      fail(csv_.name(), ": rows repeat a time, and the rest of it seems to be in ",
+           shown(listed(finer)), "; name the time as ", shown(listed(time_) + ',' + listed(finer)));
+    }
+    note(merged, " readings repeat a time and a channel; repeats were averaged",
+         id_ ? "" : ". If they belong to several series, name the id column");
+  }
+
   void note_suspect(const NameIndex& index, const char* kind) {
-    if (const std::string* name = index.suspect()) {
-      note("the ", kind, ' ', shown(*name), " is rare or like another; it was kept apart, ",
-           "so check its spelling");
+    if (const auto [name, other] = index.suspect(); name != nullptr) {
+      note("the ", kind, ' ', shown(*name), " is like ", shown(*other), "; they were kept apart, ",
+           "so check the spelling");
     }
   }
 
-  const io::Csv& csv_;
+  std::vector<std::size_t> time_;
+  io::Csv csv_;
   const io::SeriesLayout& layout_;
-  std::vector<std::size_t> keys_;  // time, then those of id, name and value that the layout has
+  std::size_t most_channels_;
+  std::vector<std::size_t> used_, statics_;
+  std::vector<std::size_t> row_keys_;  // time, id and name: together they should occur once
+  std::optional<std::size_t> id_;
+  std::size_t name_ = 0, value_ = 0;
+  bool times_of_day_ = false;
   NameIndex ids_;
-  std::vector<std::vector<TimedReading>> readings_;
+  ReadingBins readings_;
+  std::vector<std::vector<io::StaticValue>> static_values_;
   io::SeriesTable table_;
 };
 
@@ -179,12 +254,15 @@ namespace sigrep::io {
 
 /// Reads time series from CSV text. Readings that share an id, a time and a channel are averaged.
 inline SeriesTable read_series(const Csv& csv, const SeriesLayout& layout) {
+  require(!layout.time.empty(), "layout: no time column is named");
+  require(layout.name.empty() == layout.value.empty(), "layout: long form needs name and value");
   return detail::SeriesReader(csv, layout).read();
 }
 
 /// The same for a file.
 inline SeriesTable read_series(const std::filesystem::path& file, const SeriesLayout& layout) {
-  return read_series(Csv(file, detail::key_columns(layout)), layout);
+  return read_series(Csv(read_file(file), file.string(), layout.keys(), layout.format.encoding),
+                     layout);
 }
 
 }  // namespace sigrep::io

@@ -5,8 +5,12 @@
 #include <charconv>
 #include <concepts>
 #include <cstddef>
+#include <optional>
+#include <sigrep/core/finite.hpp>
 #include <string>
 #include <string_view>
+
+#include <fast_float/fast_float.h>
 
 namespace sigrep::detail {
 
@@ -16,8 +20,17 @@ constexpr char lower(char letter) {
   return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
 }
 
+/// Every byte beyond ASCII counts as a letter.
+constexpr bool is_letter(char letter) {
+  return (lower(letter) >= 'a' && lower(letter) <= 'z') || (letter & 0x80) != 0;
+}
+
 constexpr bool starts_with_letter(std::string_view text) {
-  return !text.empty() && ((lower(text[0]) >= 'a' && lower(text[0]) <= 'z') || (text[0] & 0x80));
+  return !text.empty() && is_letter(text[0]);
+}
+
+constexpr bool is_digits(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, is_digit);
 }
 
 inline std::string lower(std::string_view text) {
@@ -43,9 +56,36 @@ constexpr bool consume(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
+/// Removes and returns the run at the front of `text` for which `belongs` holds.
+template <std::predicate<char> Belongs>
+constexpr std::string_view take_while(std::string_view& text, Belongs belongs) {
+  const std::string_view run{text.begin(), std::ranges::find_if_not(text, belongs)};
+  text.remove_prefix(run.size());
+  return run;
+}
+
+/// Removes and returns what stands before the first of the `separators`.
+inline std::string_view take_until(std::string_view& text, std::string_view separators) {
+  const std::string_view part{text.begin(), std::ranges::find_first_of(text, separators)};
+  text.remove_prefix(std::min(text.size(), part.size() + 1));
+  return trim(part);
+}
+
+inline std::optional<double> parse_unsigned(std::string_view text, char mark) {
+  if (text.empty() || (!is_digit(text[0]) && text[0] != mark)) return {};
+  const char* first = text.data();
+  const char* end = first + text.size();
+  double value = 0;
+  const fast_float::parse_options options(fast_float::chars_format::general, mark);
+  const auto result = fast_float::from_chars_advanced(first, end, value, options);
+  if (result.ec != std::errc() || result.ptr != end || !is_finite(value)) return {};
+  return value;
+}
+
 /// Text from a file as a message shows it: in quotes, short, and without control characters.
 inline std::string shown(std::string_view text) {
-  constexpr std::size_t longest = 60;
+  std::size_t longest = 60;
+  while (longest < text.size() && longest < 63 && (text[longest] & 0xC0) == 0x80) ++longest;
   std::string result(text.substr(0, longest));
   std::ranges::replace_if(result, [](unsigned char letter) { return letter < ' '; }, '?');
   return '"' + result + (text.size() > longest ? "...\"" : "\"");
@@ -70,8 +110,11 @@ namespace sigrep::io {
 /// `text` as one cell of a comma-separated file, in quotes if it needs them. Text that a
 /// spreadsheet would run as a formula gets an apostrophe in front.
 inline std::string csv_cell(std::string_view text) {
-  const bool formula =
-      text.find_first_of("=+-@") == 0 && text.find_first_not_of("+-0123456789.eE") != text.npos;
+  const std::string_view start =
+      text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+  const bool has_sign = start.starts_with('+') || start.starts_with('-');
+  const bool formula = has_sign ? !detail::parse_unsigned(start.substr(1), '.')
+                                : start.starts_with('=') || start.starts_with('@');
   const std::string_view quote = text.find_first_of(",;\t\"\r\n") == text.npos ? "" : "\"";
   std::string cell(quote);
   if (formula) cell += '\'';

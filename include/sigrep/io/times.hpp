@@ -4,125 +4,104 @@
 #include <cmath>
 #include <cstddef>
 #include <optional>
-#include <sigrep/io/calendar.hpp>
+#include <set>
 #include <sigrep/io/csv.hpp>
+#include <sigrep/io/date_search.hpp>
 #include <sigrep/io/numbers.hpp>
 #include <sigrep/io/series_table.hpp>
+#include <sigrep/io/time_cells.hpp>
 #include <string>
 #include <vector>
 
 namespace sigrep::io {
 
-/// Reads the times in one column of a Csv. The whole column settles their format.
+/// Reads the times in one column of a Csv, or in several together. All rows settle their format.
 class TimeColumn {
  public:
   /// Settles the format of `column`, and throws if it is ambiguous.
   TimeColumn(const Csv& csv, std::size_t column, const CsvFormat& format = {})
-      : column_(column), clock_(format.clock.value_or(Clock::plain)) {
+      : TimeColumn(csv, std::vector{column}, format) {}
+
+  /// The same for a date and a time of day, or for the year, the month, the day, the hour and so
+  /// on.
+  TimeColumn(const Csv& csv, const std::vector<std::size_t>& columns, const CsvFormat& format = {})
+      : csv_(csv),
+        cells_(csv, columns),
+        format_(format),
+        clock_(format.clock.value_or(Clock::plain)) {
     auto first = csv.rows();
     if (!first.next()) return;
-    const bool numeric =
-        detail::parse_number(first[column], '.') || detail::parse_number(first[column], ',');
-    if (!numeric || format.clock != Clock::plain) {
-      const bool dates = !numeric || !format.date_format.empty() || has_compact_dates(csv);
-      settle_dates(csv, format, dates);
+    const bool epoch = format.date_format == detail::epoch_format;
+    const bool stated = !epoch && !format.date_format.empty();
+    const bool dateless = stated && !detail::DateFormat(format.date_format).has_date();
+    if (cells_.joined() || !detail::is_number(cells_(first)) || dateless ||
+        (stated && format.clock != Clock::plain)) {
+      dates_ = detail::find_date_format(csv, cells_, format);
+    } else if (format.clock != Clock::plain) {
+      if (!epoch) dates_ = detail::find_compact_format(csv, cells_, format);
+      if (!dates_) settle_epoch(epoch || clock_ == Clock::calendar);
     }
-    if (!dates_) {
-      numbers_ = number_columns(csv, {column}, format.decimal)[0];
-      if (format.clock != Clock::plain) settle_epoch(csv);
-      return;
+    if (!dates_) return;
+    clock_ = dates_->has_date() ? Clock::calendar : Clock::plain;
+    if (format.clock && clock_ != format.clock) {
+      first.reject(cells_.column(),
+                   concat("expected ", clock_ == Clock::plain ? "a date" : "a number",
+                          ", as in the other data, got ", detail::shown(cells_(first))));
     }
-    const Clock found = dates_->format().empty() ? Clock::plain : Clock::calendar;
-    if (format.clock && clock_ != found) {
-      first.reject(column, concat("expected ", found == Clock::plain ? "a date" : "a number",
-                                  ", as in the other data, got ", detail::shown(first[column])));
-    }
-    clock_ = found;
   }
 
   /// What the times count.
   Clock clock() const { return clock_; }
 
   /// How the dates are read; empty if there are none.
-  std::string date_format() const { return dates_ ? dates_->format() : ""; }
+  std::string date_format() const { return dates_ ? dates_->text() : ""; }
+
+  /// Whether the cells are times of day without a date.
+  bool times_of_day() const { return dates_ && !dates_->has_date(); }
+
+  /// The zones that the times read so far state, in seconds ahead of UTC.
+  const std::set<int>& zones() const { return zones_; }
+
+  /// The decimal mark of the numbers read so far, or 0 if none of them had a point or a comma.
+  char decimal() const { return numbers_ ? numbers_->mark : '\0'; }
 
   /// The time in `row`. Throws if there is none.
   double operator()(const Csv::Row& row) {
-    if (!dates_) {
-      const auto value = numbers_(row);
-      if (!value) row.reject(column_, "the time is missing");
-      return epoch_ ? *value / epoch_unit(*value) : *value;
-    }
-    const auto stamp = detail::split_timestamp(row[column_]);
-    const auto day = stamp ? (*dates_)(stamp->date) : std::nullopt;
-    if (!stamp || !day) reject_date(row, dates_->format());
-    local_times_ = local_times_ || !stamp->zone;
-    offsets_ = offsets_ || stamp->zone.value_or(0) != 0;
-    if (local_times_ && offsets_) {
-      row.reject(column_, "times with and without a zone are mixed; give each one its zone");
-    }
-    return (*day - stamp->zone.value_or(0)) + stamp->seconds;
+    if (!dates_) return number(row) / unit_;
+    const std::string_view cell = cells_(row);
+    const auto stamp = (*dates_)(cell);
+    if (!stamp) detail::reject_time(row, cells_.column(), cell, &*dates_);
+    return (stamp->day - zone(row, stamp->zone)) + stamp->seconds;
   }
 
  private:
-  [[noreturn]] void reject_date(const Csv::Row& row, const std::string& format) const {
-    if (detail::is_missing(row[column_])) row.reject(column_, "the time is missing");
-    row.reject(column_, concat("expected a time of the form ", format.empty() ? "h:mm" : format,
-                               ", got ", detail::shown(row[column_])));
+  // The search for the decimal mark may read the whole file, so it waits for a cell that needs it.
+  double number(const Csv::Row& row) {
+    const std::size_t column = cells_.column();
+    if (!numbers_ && detail::has_mark(row[column])) {
+      numbers_ = number_columns(csv_, {column}, format_.decimal, format_.usual_decimal)[0];
+    }
+    const auto value = numbers_.value_or(NumberColumn{column})(row);
+    if (!value) row.reject(column, "the time is missing");
+    return *value;
   }
 
-  // Whether numbers are meant as YYYYMMDD, so that one slip among them is an error and does not
-  // turn them all into counts.
-  bool has_compact_dates(const Csv& csv) const {
-    detail::DateParser parser("%Y%m%d");
-    int rows = 0;
-    int dates = 0;
-    for (auto row = csv.rows(); rows < 1000 && row.next(); ++rows) {
-      if (row[column_].size() == 8 && parser(row[column_])) ++dates;
+  int zone(const Csv::Row& row, std::optional<int> stated) {
+    const std::set<int>& usual = format_.usual_zones;
+    if (stated) {
+      zones_.insert(*stated);
+      offsets_ = offsets_ || *stated != 0;
+    } else if (usual.size() > 1) {
+      row.reject(cells_.column(),
+                 concat(detail::shown(cells_(row)), " has no zone, and the other data ",
+                        "has several; add the time of day and its offset, as in 00:00+01:00"));
     }
-    return dates > (clock_ == Clock::calendar ? 0 : rows * 3 / 4);
-  }
-
-  // Each row strikes out the formats that cannot read it. Numbers must be dates in every row.
-  void settle_dates(const Csv& csv, const CsvFormat& stated, bool must_be_dates) {
-    const std::string& given = stated.date_format;
-    std::vector<detail::DateParser> parsers;
-    if (given.empty()) {
-      for (const char* format : detail::date_formats) parsers.emplace_back(format);
-    } else {
-      parsers.emplace_back(given);
-      parsers.emplace_back(detail::date_formats[0]);  // ISO dates are always welcome
+    local_times_ = local_times_ || (!stated && usual.empty());
+    if (local_times_ && offsets_) {
+      row.reject(cells_.column(),
+                 "times with and without a zone are mixed; give each one its zone");
     }
-    bool first = true;
-    for (auto row = csv.rows(); row.next(); first = false) {
-      const auto stamp = detail::split_timestamp(row[column_]);
-      const std::string before = parsers[0].format();
-      std::erase_if(parsers, [&](auto& parser) {
-        return !stamp || row[column_].empty() || !parser(stamp->date);
-      });
-      if (parsers.empty() && !must_be_dates) return;
-      if (parsers.empty() && first && given.empty() && !detail::is_missing(row[column_])) {
-        row.reject(column_, "expected a number or a date, got " + detail::shown(row[column_]));
-      }
-      if (parsers.empty()) reject_date(row, before);
-      if (parsers.size() == 1 && must_be_dates) break;
-    }
-    if (std::ranges::count(parsers, stated.usual_dates, &detail::DateParser::format) > 0) {
-      dates_.emplace(stated.usual_dates);
-      return;
-    }
-    for (auto row = csv.rows(); parsers.size() > 1 && row.next();) {
-      const auto date = detail::split_timestamp(row[column_]).value_or(detail::Timestamp{}).date;
-      for (detail::DateParser& other : parsers) {
-        if (other(date) == parsers[0](date)) continue;
-        row.reject(column_,
-                   concat(detail::shown(date), " is ambiguous: every date in the column ",
-                          "fits both ", parsers[0].format(), " and ", other.format(),
-                          ", so day and ", other.format().starts_with("%y") ? "year" : "month",
-                          " cannot be told apart; state the date format"));
-      }
-    }
-    dates_.emplace(parsers[0].format());
+    return stated.value_or(usual.empty() ? 0 : *usual.begin());
   }
 
   // From 1973 to 2286, epoch seconds have 9 or 10 digits, and each finer unit has 3 more.
@@ -130,33 +109,51 @@ class TimeColumn {
     return value < 1e11 ? 1 : value < 1e14 ? 1e3 : value < 1e17 ? 1e6 : 1e9;
   }
 
-  // Numbers are epoch times if all lie in those years in one unit, or if the clock is known.
-  void settle_epoch(const Csv& csv) {
-    auto first = csv.rows();
+  // Numbers are epoch times if all lie in those years in one unit, or if that is `known`.
+  void settle_epoch(bool known) {
+    auto first = csv_.rows();
     first.next();
-    double least = (*this)(first);
-    if (clock_ == Clock::plain && least < 1e8) return;
+    double least = number(first);
+    if (!known && least < 1e8) return;
     double most = least;
     for (auto row = first; row.next();) {
-      const double value = (*this)(row);
+      const double value = number(row);
       least = std::min(least, value);
       most = std::max(most, value);
     }
-    const double unit = epoch_unit(most);
-    if (clock_ == Clock::plain && (least < 1e8 * unit || most >= 1e10 * unit)) return;
-    if (std::max(most, -least) < 1e7) {
-      first.reject(column_, "expected a date or an epoch time, as in the other data, got " +
-                                detail::shown(first[column_]));
+    const double unit = epoch_unit(std::max(most, -least));
+    if (!known && (least < 1e8 * unit || most >= 1e10 * unit)) return;
+    if (std::max(most, -least) < 1e7 && format_.date_format.empty()) {
+      first.reject(cells_.column(), "expected a date or an epoch time, as in the other data, got " +
+                                        detail::shown(cells_(first)));
     }
+    if (least >= 1e8 && least < 1e7 * unit) require_one_unit(unit);
     clock_ = Clock::calendar;
-    epoch_ = true;
+    unit_ = unit;
   }
 
-  std::size_t column_;
+  // A column that really starts early in 1970 goes on through the next years.
+  void require_one_unit(double unit) {
+    std::optional<Csv::Row> early;
+    for (auto row = csv_.rows(); row.next();) {
+      const double seconds = number(row) / unit;
+      if (seconds >= 1e7 && seconds < 1e8) return;
+      if (seconds < 1e7 && !early) early = row;
+    }
+    if (!early) return;
+    early->reject(cells_.column(),
+                  detail::shown(cells_(*early)) +
+                      " seems to be in another unit than the other epoch times; use one unit");
+  }
+
+  Csv csv_;
+  detail::TimeCells cells_;
+  CsvFormat format_;
   Clock clock_;
-  NumberColumn numbers_;
-  bool epoch_ = false;
-  std::optional<detail::DateParser> dates_;
+  std::optional<NumberColumn> numbers_;
+  double unit_ = 1;
+  std::optional<detail::DateFormat> dates_;
+  std::set<int> zones_;
   bool local_times_ = false;
   bool offsets_ = false;
 };

@@ -25,13 +25,6 @@ struct LabelledSeries {
 
 namespace sigrep::detail {
 
-/// Removes and returns what stands before the first of the `separators`.
-inline std::string_view take_until(std::string_view& text, std::string_view separators) {
-  const std::string_view part{text.begin(), std::ranges::find_first_of(text, separators)};
-  text.remove_prefix(std::min(text.size(), part.size() + 1));
-  return trim(part);
-}
-
 class TsParser {
  public:
   explicit TsParser(std::string_view name) : name_(name) {}

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <sigrep/io/csv.hpp>
+#include <sigrep/io/text.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sigrep::detail {
+
+/// The text of a row's time: one cell, or several joined as in "2024-1-31 9:05".
+class TimeCells {
+ public:
+  TimeCells(const io::Csv& csv, std::vector<std::size_t> columns) : columns_(std::move(columns)) {
+    require(!columns_.empty(), "time: expected at least one column");
+    if (!joined()) return;
+    // A bare number after the year is a month, unless its column says otherwise.
+    const std::string second = lower(csv.header()[columns_[1]]);
+    period_ = second.starts_with('q') ? "Q" : second.find("week") != second.npos ? "W" : "";
+  }
+
+  bool joined() const { return columns_.size() > 1; }
+
+  /// The column that messages name.
+  std::size_t column() const { return columns_[0]; }
+
+  /// The result lasts until the next call.
+  std::string_view operator()(const io::Csv::Row& row) {
+    const std::string_view first = whole(row[columns_[0]]);
+    if (!joined()) return first;
+    text_ = first;
+    const std::size_t date_parts = first.size() <= 4 || is_label(first) ? 3 : 1;
+    for (std::size_t part = 1; part < columns_.size(); ++part) {
+      const std::string_view cell = whole(row[columns_[part]]);
+      if (part < date_parts) {
+        text_ += '-';
+        if (part == 1 && is_digits(cell)) text_ += period_;
+      } else if (part == date_parts || !is_number(cell) || !is_digit(cell[0])) {
+        text_ += ' ';
+      } else {
+        text_ += cell.size() == 1 ? ":0" : ":";
+      }
+      text_ += cell;
+    }
+    return text_;
+  }
+
+ private:
+  // pandas writes whole numbers as 20240131.0 once their column has a gap.
+  static std::string_view whole(std::string_view cell) {
+    const std::string_view front = cell.substr(0, cell.size() - 2);
+    return cell.ends_with(".0") && is_digits(front) ? front : cell;
+  }
+
+  std::vector<std::size_t> columns_;
+  std::string_view period_;
+  std::string text_;
+};
+
+}  // namespace sigrep::detail
