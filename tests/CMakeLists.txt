@@ -49,11 +49,13 @@ else()
 endif()
 
 # examples/NAME.sh tests the example NAME as a user runs it; its argument is the program.
+# Further scripts for the same example are called NAME.TOPIC.sh.
 file(GLOB scripts CONFIGURE_DEPENDS examples/*.sh)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
   add_dependencies(tests ${name})
-  add_test(NAME example_${name} COMMAND bash ${script} $<TARGET_FILE:${name}>)
+  cmake_path(GET script STEM LAST_ONLY test)
+  add_test(NAME example_${test} COMMAND bash ${script} $<TARGET_FILE:${name}>)
 endforeach()
 
 add_test(NAME include_order COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/include_order.sh)

@@ -12,6 +12,7 @@ struct Arguments {
   std::string data;
   std::string model;
   std::string queries;
+  std::string queries_encoding;
   std::string plot;
   sigrep::io::SeriesLayout layout;
   std::uint64_t seed = 1;

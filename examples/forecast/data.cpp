@@ -1,5 +1,6 @@
 #include "forecast/data.hpp"
 
+#include <cstdio>
 #include <iostream>
 #include <sigrep/io/read_series.hpp>
 
@@ -7,8 +8,76 @@ namespace forecast {
 
 namespace io = sigrep::io;
 
+namespace {
+
+/// In the metadata of every model whose stamps such as 2024013109 were read as dates.
+constexpr const char* stamps_key = "compact_stamps";
+
+io::Csv open_csv(const std::string& file, const std::vector<std::string>& expected,
+                 const std::string& encoding) {
+  const std::string name = file == "-" ? "standard input" : file;
+  return {file == "-" ? io::read_stream(stdin, name) : io::read_file(file), name, expected,
+          encoding};
+}
+
+/// Calls `read`, and adds to the library's advice the option that follows it.
+template <std::invocable Read>
+auto with_option_names(const char* encoding_option, Read read) {
+  try {
+    return read();
+  } catch (const sigrep::InvalidInput& error) {
+    const std::string_view text = error.what();
+    for (const auto& [advice, option] : {std::pair{"state the date format", "--date-format"},
+                                         {"state the decimal mark", "--decimal-mark"},
+                                         {"state the encoding", encoding_option},
+                                         {"choose among them", "--columns"},
+                                         {"name the id column", "--id"}}) {
+      if (text.ends_with(advice)) sigrep::fail(text, " with ", option);
+    }
+    throw;
+  }
+}
+
+Queries parse_queries(const io::Csv& whole, const io::SeriesLayout& layout) {
+  const std::vector<std::size_t> time = whole.columns(layout.time);
+  const io::Csv csv = whole.data_only(time, layout.format.date_format);
+  const bool has_id = !layout.id.empty();
+  const std::size_t id = has_id ? csv.column(layout.id) : 0;
+  Queries queries;
+  queries.header = has_id ? io::csv_cell(layout.id) + ',' : "";
+  for (const std::size_t column : time) {
+    queries.header += io::csv_cell(time.size() == 1 ? layout.time : csv.name_of(column)) + ',';
+  }
+  queries.header.pop_back();
+
+  io::TimeColumn times(csv, time, layout.format);
+  auto row = csv.rows();
+  while (row.next()) {
+    if (has_id && row[id].empty()) row.reject(id, "the id is missing");
+    Query& query = queries.rows.emplace_back(Query{has_id ? row.text(id) : "", "", times(row)});
+    if (has_id) query.cells = io::csv_cell(query.id) + ',';
+    for (const std::size_t column : time) {
+      // The answers have decimal points and no thousands, so other numbers are written anew.
+      const bool anew = time.size() == 1 && times.clock() == io::Clock::plain &&
+                        (times.decimal() == ',' || row[column].find(',') != std::string::npos);
+      query.cells += (anew ? io::csv_cell(query.time) : io::csv_cell(row.text(column))) + ',';
+    }
+    query.cells.pop_back();
+  }
+  if (!row.passed_over().empty()) std::cerr << "note: " << row.passed_over() << '\n';
+  if (layout.format.usual_zones.empty() && !layout.format.usual_dates.empty() &&
+      times.zones().size() > times.zones().count(0)) {
+    std::cerr << "note: the queries have a zone and the data has none; it was taken as UTC\n";
+  }
+  return queries;
+}
+
+}  // namespace
+
 io::SeriesTable read_data(const std::string& file, const io::SeriesLayout& layout) {
-  io::SeriesTable table = io::read_series(file, layout);
+  io::SeriesTable table = with_option_names("--encoding", [&] {
+    return io::read_series(open_csv(file, layout.keys(), layout.format.encoding), layout);
+  });
   for (const std::string& note : table.notes) std::cerr << "note: " << note << '\n';
   return table;
 }
@@ -23,23 +92,13 @@ std::vector<bool> observed_channels(const io::SeriesTable& table) {
   return observed;
 }
 
-std::vector<Query> read_queries(const std::string& file, const io::SeriesLayout& layout) {
-  const bool has_id = !layout.id.empty();
-  const io::Csv csv(file, {layout.time, has_id ? layout.id : layout.time});
-  const std::size_t time = csv.column(layout.time);
-  const std::size_t id = has_id ? csv.column(layout.id) : time;
-  io::TimeColumn times(csv, time, layout.format);
-  std::vector<Query> queries;
-  for (auto row = csv.rows(); row.next();) {
-    if (has_id && row[id].empty()) row.reject(id, "the id is missing");
-    Query& query =
-        queries.emplace_back(Query{has_id ? row.text(id) : "", row.text(time), times(row)});
-    // The answers have decimal points, so a number with a comma is written anew.
-    if (row[time].find(',') != std::string::npos && times.clock() == io::Clock::plain) {
-      query.time_text = io::csv_cell(query.time);
-    }
-  }
-  return queries;
+Queries read_queries(const std::string& file, const io::SeriesTable& data,
+                     const io::CsvFormat& format) {
+  const io::SeriesLayout layout{
+      .time = data.layout.time, .id = data.layout.id, .format = data.followed_by(format)};
+  return with_option_names("--at-encoding", [&] {
+    return parse_queries(open_csv(file, layout.keys(), format.encoding), layout);
+  });
 }
 
 io::Metadata to_metadata(const io::SeriesLayout& layout) {
@@ -49,6 +108,7 @@ io::Metadata to_metadata(const io::SeriesLayout& layout) {
         {"time", layout.time}, {"id", layout.id}, {"name", layout.name}, {"value", layout.value}};
     return {{"channels", json(layout.channels).dump()},
             {"columns", columns.dump()},
+            {stamps_key, "dates"},
             {"clock", layout.format.clock == io::Clock::calendar ? "calendar" : "plain"}};
   } catch (const json::type_error&) {
     sigrep::fail("a column's or a channel's name is not UTF-8; save the file as UTF-8");
@@ -71,6 +131,23 @@ io::SeriesLayout stored_layout(const io::TensorFile& file) {
     sigrep::fail(file.name(),
                  ": not a model from `forecast fit`: it names no columns and channels");
   }
+}
+
+void refuse_misread_stamps(const io::TensorFile& model, double model_gap,
+                           const io::SeriesTable& data) {
+  const bool like_epochs = data.date_format == "%Y%m%d%H" || data.date_format == "%Y%m%d%H%M";
+  if (!like_epochs || model.metadata().contains(stamps_key)) return;
+  std::vector<double> gaps;
+  for (const sigrep::Series& series : data.series) {
+    for (sigrep::Index row = 1; row < series.size(); ++row) {
+      gaps.push_back(series.time(row) - series.time(row - 1));
+    }
+  }
+  // Such a misreading shrinks the usual gap at least 30 times: an hour became a second.
+  std::ranges::sort(gaps);
+  sigrep::require(!gaps.empty() && model_gap > gaps[gaps.size() / 2] / 10, model.name(),
+                  ": it was fitted by a version that misread stamps of the form ", data.date_format,
+                  " as epoch times; refit it with `forecast fit`");
 }
 
 }  // namespace forecast

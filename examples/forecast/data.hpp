@@ -7,25 +7,39 @@
 
 namespace forecast {
 
-/// The series in a CSV file. The reader's notes go to standard error.
+/// The series in a CSV file, or in standard input for "-". The reader's notes go to standard error.
 sigrep::io::SeriesTable read_data(const std::string& file, const sigrep::io::SeriesLayout& layout);
 
 /// For each channel, whether it has any reading.
 std::vector<bool> observed_channels(const sigrep::io::SeriesTable& table);
 
-/// A query as the file has it, and its time on the model's clock.
+/// One row of a file of queries.
 struct Query {
-  std::string id, time_text;
-  double time;
+  std::string id;
+  std::string cells;  ///< Its id and time as the answer repeats them: CSV cells, joined by commas.
+  double time;        ///< On the model's clock.
 };
 
-/// The rows of a file that has the layout's id and time columns.
-std::vector<Query> read_queries(const std::string& file, const sigrep::io::SeriesLayout& layout);
+/// A file of queries.
+struct Queries {
+  std::string header;  ///< The names of the columns in each row's `cells`.
+  std::vector<Query> rows;
+};
+
+/// The rows of a file that has the id and time columns of `data`. What neither the file nor
+/// `format` says about its times, such as their zone, is as in `data`.
+Queries read_queries(const std::string& file, const sigrep::io::SeriesTable& data,
+                     const sigrep::io::CsvFormat& format);
 
 /// The column names, the channels and the clock, as a model file keeps them.
 sigrep::io::Metadata to_metadata(const sigrep::io::SeriesLayout& layout);
 
 /// The layout that a model was fitted on.
 sigrep::io::SeriesLayout stored_layout(const sigrep::io::TensorFile& file);
+
+/// Throws if `model` was fitted on stamps like those of `data` by a version that took them for
+/// epoch times. `model_gap` is the median time between its training rows.
+void refuse_misread_stamps(const sigrep::io::TensorFile& model, double model_gap,
+                           const sigrep::io::SeriesTable& data);
 
 }  // namespace forecast

@@ -1,31 +1,18 @@
 #include <csignal>
 #include <iostream>
 
-#include <unistd.h>
-
 #include "forecast/commands.hpp"
 #include "forecast/data.hpp"
+#include "forecast/outputs.hpp"
 #include "forecast/report.hpp"
 
 namespace forecast {
 namespace {
 
-namespace fs = std::filesystem;
 using sigrep::Index;
 using sigrep::require;
 
 volatile std::sig_atomic_t interrupted = 0;
-
-/// Refuses, before any training, a place that cannot take the result or that holds the data.
-void check_output(const fs::path& file, const fs::path& data) {
-  const fs::path folder = fs::absolute(file).parent_path();
-  require(is_directory(folder) && access(folder.c_str(), W_OK) == 0, file.string(),
-          ": cannot write: its folder is missing or read-only");
-  if (!exists(file)) return;
-  require(is_regular_file(file), file.string(), ": cannot write: it is not a regular file");
-  std::error_code missing_data;
-  require(!equivalent(file, data, missing_data), file.string(), ": this would overwrite the data");
-}
 
 void check_channels(const sigrep::io::SeriesTable& table, const Arguments& arguments) {
   const std::vector<bool> observed = observed_channels(table);
@@ -48,18 +35,12 @@ void check_channels(const sigrep::io::SeriesTable& table, const Arguments& argum
 
 void run_fit(const Arguments& arguments) {
   const std::string plot = arguments.plot.empty() ? arguments.model + ".svg" : arguments.plot;
-  check_output(arguments.model, arguments.data);
-  check_output(plot, arguments.data);
-  require(fs::weakly_canonical(fs::absolute(plot)) !=
-              fs::weakly_canonical(fs::absolute(arguments.model)),
-          "--plot: it would overwrite the model");
+  prepare_outputs(arguments.model, plot, arguments.data);
 
   sigrep::io::SeriesTable table = read_data(arguments.data, arguments.layout);
   const std::unique_ptr<Model> model = make_model(std::ssize(table.channels), arguments.seed);
   check_channels(table, arguments);
-  sigrep::io::SeriesLayout layout = arguments.layout;
-  layout.channels = table.channels;
-  layout.format.clock = table.clock;
+  const sigrep::io::SeriesLayout& layout = table.layout;
   sigrep::io::Metadata metadata = to_metadata(layout);
   const sigrep::Split split =
       sigrep::hold_out(std::exchange(table.series, {}), 0.1, arguments.seed);

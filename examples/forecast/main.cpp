@@ -19,21 +19,16 @@ int main(int argc, char** argv) {
                       "--decimal-mark: expected . or ,");
       if (!long_form.empty()) std::tie(layout.name, layout.value) = {long_form[0], long_form[1]};
       if (!decimal.empty()) layout.format.decimal = decimal[0];
-      try {
-        run(arguments);
-      } catch (const sigrep::InvalidInput& error) {
-        const std::string_view text = error.what();
-        sigrep::fail(text, text.ends_with("state the date format") ? " with --date-format" : "",
-                     text.ends_with("state the decimal mark") ? " with --decimal-mark" : "");
-      }
+      run(arguments);
     };
   };
   example::Command tool("forecast", "Forecasts irregular time series from a CSV file.");
 
   auto fit = tool.subcommand("fit", "Train a model and report its error on held-out data",
                              then(forecast::run_fit));
-  fit.required("DATA", &arguments.data, "CSV file of observations");
-  fit.required("--time", &layout.time, "Column of times: numbers, dates or epoch times");
+  fit.required("DATA", &arguments.data, "CSV file of observations; - is standard input");
+  fit.required("--time", &layout.time,
+               "Column of times, by name or number from 1; or several, as DATE,TIME");
   fit.option("--id", &layout.id,
              "Column that tells series apart; without it the file is one series");
   fit.option("--columns", &layout.channels, "Channels to forecast, as A,B; without it, all");
@@ -48,11 +43,14 @@ int main(int argc, char** argv) {
   predict.required("MODEL", &arguments.model, "Model file from fit");
   predict.required("DATA", &arguments.data, "CSV file of observations, with the columns of fit");
   predict.required("--at", &arguments.queries, "CSV file with the id and time columns");
+  predict.option("--at-encoding", &arguments.queries_encoding, "Of the queries, if not UTF-8");
   predict.option("--before", &arguments.before, "Ignore an observation at the query's own time");
 
   for (example::Command* command : {&fit, &predict}) {
     command->option("--date-format", &layout.format.date_format,
-                    "For dates that are ambiguous, such as %d/%m/%Y");
+                    "For dates that are ambiguous or unusual, such as %d/%m/%Y or %Y%j");
+    command->option("--encoding", &layout.format.encoding,
+                    "Of DATA, if not UTF-8: such as windows-1252 or UTF-16");
     command->option("--decimal-mark", &decimal, "For numbers that are ambiguous: . or ,");
     command->option("--threads", &arguments.threads, "Threads to use; 0 takes all");
   }

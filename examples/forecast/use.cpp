@@ -47,9 +47,8 @@ void note_unread_channels(const io::SeriesTable& table, const sigrep::Calibratio
   }
 }
 
-void print_header(const io::SeriesLayout& layout) {
-  if (!layout.id.empty()) std::cout << io::csv_cell(layout.id) << ',';
-  std::cout << io::csv_cell(layout.time);
+void print_header(const Queries& queries, const io::SeriesLayout& layout) {
+  std::cout << queries.header;
   for (const std::string& name : layout.channels) {
     std::cout << ',' << io::csv_cell(name) << ',' << io::csv_cell(name + "_sd");
   }
@@ -61,12 +60,17 @@ void print_header(const io::SeriesLayout& layout) {
 void run_predict(const Arguments& arguments) {
   StoredModel stored(arguments.model);
   io::SeriesLayout& layout = stored.layout;
-  layout.format.decimal = arguments.layout.format.decimal;
-  layout.format.date_format = arguments.layout.format.date_format;
+  sigrep::require(arguments.data != "-" || arguments.queries != "-",
+                  "standard input can hold the data or the queries, not both");
+  io::CsvFormat format = arguments.layout.format;
+  format.clock = layout.format.clock;
+  layout.format = format;
   io::SeriesTable table = read_data(arguments.data, layout);
-  layout.format.usual_dates = table.date_format;
-  const std::vector<Query> queries = read_queries(arguments.queries, layout);
   const sigrep::Calibration& calibration = stored.model->calibration();
+  refuse_misread_stamps(stored.file, calibration.gap, table);
+  if (arguments.queries != arguments.data) format.encoding = arguments.queries_encoding;
+  const Queries asked = read_queries(arguments.queries, table, format);
+  const std::vector<Query>& queries = asked.rows;
   note_unread_channels(table, calibration, arguments.data);
 
   // An id that the data lacks gets the empty series at the end.
@@ -82,7 +86,7 @@ void run_predict(const Arguments& arguments) {
   const std::vector<sigrep::Forecasts> forecasts = stored.model->predict(
       table.series, times, {.before = arguments.before, .threads = arguments.threads});
 
-  print_header(layout);
+  print_header(asked, layout);
   std::vector<Index> answered(forecasts.size());
   Index too_early = 0, too_far = 0;
   for (const Query& query : queries) {
@@ -91,8 +95,7 @@ void run_predict(const Arguments& arguments) {
     const Index row = answered[series]++;
     too_early += Index{reach[row] == sigrep::Reach::no_history};
     too_far += Index{reach[row] == sigrep::Reach::beyond_horizon};
-    std::string line = layout.id.empty() ? "" : io::csv_cell(query.id) + ',';
-    line += io::csv_cell(query.time_text);
+    std::string line = query.cells;
     for (Index channel = 0; channel < mean.cols(); ++channel) {
       const bool known =
           reach[row] == sigrep::Reach::within && calibration.channels.count[channel] > 0;

@@ -1,0 +1,54 @@
+#include "forecast/outputs.hpp"
+
+#include <csignal>
+#include <sigrep/io/safetensors.hpp>
+#include <string>
+#include <string_view>
+
+#include <unistd.h>
+
+namespace forecast {
+namespace {
+
+namespace fs = std::filesystem;
+namespace io = sigrep::io;
+using sigrep::require;
+
+// Only the start is read, so that a damaged model can be replaced too.
+bool is_model(std::string_view start) {
+  return start.size() > 8 && start.substr(4).starts_with(std::string_view("\0\0\0\0{", 5)) &&
+         start.find("\"sigrep.") != start.npos;
+}
+
+bool is_plot(std::string_view start) {
+  const std::size_t root = start.find("<svg");
+  return root == 0 || (root != start.npos && start.starts_with("<?xml"));
+}
+
+fs::path checked_target(const fs::path& file, const fs::path& data, const char* kind,
+                        bool (*is_of_kind)(std::string_view)) {
+  fs::path target = io::write_target(file);
+  require(access(target.parent_path().c_str(), W_OK) == 0, file.string(),
+          ": cannot write: its folder is read-only");
+  if (!exists(target)) return target;
+  std::error_code missing_data;
+  require(!equivalent(target, data, missing_data), file.string(),
+          ": this would overwrite the data");
+  io::BinaryInput input(target);
+  const std::string start = input.read(std::min(input.remaining(), 8 + io::max_header_bytes));
+  require(start.empty() || is_of_kind(start), file.string(),
+          ": this would overwrite a file that is not ", kind,
+          "; choose another name, or remove the file");
+  return target;
+}
+
+}  // namespace
+
+void prepare_outputs(const fs::path& model, const fs::path& plot, const fs::path& data) {
+  const fs::path model_target = checked_target(model, data, "a model", is_model);
+  require(io::write_target(plot) != model_target, "--plot: it would overwrite the model");
+  checked_target(plot, data, "an SVG plot", is_plot);
+  std::signal(SIGPIPE, SIG_IGN);
+}
+
+}  // namespace forecast
