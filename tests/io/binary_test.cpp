@@ -94,6 +94,40 @@ TEST_CASE("Python's safetensors files are read") {
   check_error([&] { file.read<float>("other"); }, "no tensor is named \"other\"");
 }
 
+TEST_CASE("BF16 is read, and a tensor of another dtype hinders no other") {
+  const std::string header = R"({"a":{"dtype":"BF16","shape":[2],"data_offsets":[0,4]},)"
+                             R"("b":{"dtype":"F4","shape":[4],"data_offsets":[4,6]}})";
+  const std::uint64_t length = header.size();
+  const std::string bytes = concat(detail::bytes_of(&length, 1), header, "\xC0\x3F\x49\xC0", "xy");
+  io::TensorFile file(io::BinaryInput(bytes, "m"));
+  CHECK(file.read<float>("a").values == std::vector{1.5F, -3.140625F});
+  check_error([&] { file.read<float>("b"); }, "\"b\" is of an unsupported dtype");
+  CHECK(file.bytes(file.tensors().at("b")) == "xy");
+}
+
+TEST_CASE("a .npy header of Python 2 is read") {
+  const std::string bytes =
+      replaced(io::read_file(samples / "c_f8.npy"), "(2, 3, 4), }   ", "(2L, 3L, 4L), }");
+  check_counting(io::read_npy<double>(io::BinaryInput(bytes, "a")));
+}
+
+TEST_CASE("what is written does not depend on the global locale") {
+  struct Grouping : std::numpunct<char> {
+    std::string do_grouping() const override { return "\1"; }
+  };
+  const TemporaryFolder folder;
+  const auto written = [&] {
+    io::write_npy(folder / "a", RowMatrix<float>::Zero(1234, 3));
+    io::save(folder / "m", filled_state());
+    return io::read_file(folder / "a") + io::read_file(folder / "m") + io::csv_cell(1234.5);
+  };
+  const std::locale before = std::locale::global(std::locale(std::locale::classic(), new Grouping));
+  const std::string grouped = written();
+  std::locale::global(before);
+  CHECK(grouped.find("(1234, 3)") != grouped.npos);
+  CHECK((grouped == written()));
+}
+
 TEST_CASE("every kind of field comes back exactly, from today's file and from format version 1") {
   const TemporaryFolder folder;
   const SampleState<> saved = filled_state();

@@ -46,7 +46,8 @@ struct Array {
 
 namespace sigrep::detail {
 
-/// A stored number type: NumPy's kind ('f', 'i', 'u' or 'b') and a size in bytes.
+/// A stored number type: NumPy's kind ('f', 'i', 'u' or 'b'), or 'B' for bfloat16 and 0 for any
+/// other; and a size in bytes.
 struct Element {
   char kind = 0;
   std::size_t bytes = 0;
@@ -61,6 +62,9 @@ inline constexpr Element element_of{std::is_same_v<T, bool>  ? 'b'
                                                              : 'u',
                                     sizeof(T)};
 
+template <>
+inline constexpr Element element_of<Eigen::bfloat16>{'B', 2};
+
 /// Calls `body(T{})` with the type that `element` stands for, and returns whether there is one.
 template <class Body>
 bool visit_element(Element element, Body&& body) {
@@ -68,8 +72,9 @@ bool visit_element(Element element, Body&& body) {
     return ((element == element_of<T> && (body(T{}), true)) || ...);
   };
   if (element == element_of<bool>) element = element_of<std::uint8_t>;
-  return any_of(double{}, float{}, Eigen::half{}, std::int64_t{}, std::int32_t{}, std::int16_t{},
-                std::int8_t{}, std::uint64_t{}, std::uint32_t{}, std::uint16_t{}, std::uint8_t{});
+  return any_of(double{}, float{}, Eigen::half{}, Eigen::bfloat16{}, std::int64_t{}, std::int32_t{},
+                std::int16_t{}, std::int8_t{}, std::uint64_t{}, std::uint32_t{}, std::uint16_t{},
+                std::uint8_t{});
 }
 
 inline std::string shown(const io::Shape& shape) {

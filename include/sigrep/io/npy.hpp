@@ -23,7 +23,7 @@ struct NpyHeader {
 
 /// Reads the Python literal {'descr': '<f8', 'fortran_order': False, 'shape': (3, 4), }.
 inline NpyHeader parse_npy_header(std::string literal, const std::string& name) {
-  std::erase(literal, ' ');
+  std::erase_if(literal, [](unsigned char letter) { return letter <= ' '; });
   std::ranges::replace(literal, '"', '\'');
   const auto check = [&](bool sound, const char* key) {
     require(sound, name, ": the file is corrupt: its header has no valid '", key, "'");
@@ -35,9 +35,10 @@ inline NpyHeader parse_npy_header(std::string literal, const std::string& name) 
     return std::string_view(literal).substr(at + label.size());
   };
   NpyHeader header;
-  const std::string_view type = after("descr");
+  std::string_view type = after("descr");
+  consume(type, "u");  // Python 2 marks Unicode strings with u, and long integers with L
   if (type.size() >= 5 && type[0] == '\'' && type[4] == '\'' && is_digit(type[3]) &&
-      std::string_view("<>|").find(type[1]) != type.npos) {
+      std::string_view("<>|=").find(type[1]) != type.npos && type[2] != 'B') {
     header.element = {type[2], static_cast<std::size_t>(type[3] - '0')};
     header.big_endian = type[1] == '>';
   }
@@ -51,6 +52,7 @@ inline NpyHeader parse_npy_header(std::string literal, const std::string& name) 
     Index& extent = header.shape.emplace_back();
     const auto [end, error] = std::from_chars(shape.data(), shape.data() + shape.size(), extent);
     shape.remove_prefix(static_cast<std::size_t>(end - shape.data()));
+    consume(shape, "L");
     check(error == std::errc() && (consume(shape, ",") || shape.starts_with(')')), "shape");
   }
   return header;

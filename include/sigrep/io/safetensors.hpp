@@ -41,7 +41,9 @@ using TensorEntries = std::map<std::string, TensorEntry>;
 
 /// F32, I64, U8, BOOL and so on.
 inline std::string dtype_name(Element element) {
+  if (element.kind == 0) return "of an unsupported dtype";
   if (element.kind == 'b') return "BOOL";
+  if (element.kind == 'B') return "BF16";
   return static_cast<char>(element.kind - 'a' + 'A') + std::to_string(8 * element.bytes);
 }
 
@@ -107,7 +109,7 @@ inline TensorEntry parse_entry(const nlohmann::json& json, const std::string& pl
   };
   const auto dtype = json.at("dtype").get<std::string>();
   TensorEntry entry;
-  for (const char kind : {'f', 'i', 'u', 'b'}) {
+  for (const char kind : {'f', 'i', 'u', 'b', 'B'}) {
     for (const std::size_t width : {1U, 2U, 4U, 8U}) {
       const Element element{kind, width};
       if (dtype_name(element) == dtype && visit_element(element, [](auto) {})) {
@@ -115,13 +117,16 @@ inline TensorEntry parse_entry(const nlohmann::json& json, const std::string& pl
       }
     }
   }
-  require(entry.element.bytes > 0, place, ": the dtype ", shown(dtype), " is not supported");
+  // A tensor of another dtype, such as F8_E4M3, has only its bytes, and does not hinder the rest.
+  const bool opaque = entry.element.kind == 0;
+  if (opaque) entry.element.bytes = 1;
   entry.shape = whole_numbers("shape");
-  entry.bytes = checked_bytes(entry.shape, entry.element, place);
+  const std::size_t bytes = checked_bytes(entry.shape, entry.element, place);
   const io::Shape range = whole_numbers("data_offsets");
-  require(range.size() == 2 && range[0] >= 0 && range[1] >= range[0] &&
-              static_cast<std::size_t>(range[1] - range[0]) == entry.bytes,
-          place, ": the file is corrupt: data_offsets does not fit the shape ", shown(entry.shape));
+  const bool ordered = range.size() == 2 && range[0] >= 0 && range[1] >= range[0];
+  entry.bytes = ordered ? static_cast<std::size_t>(range[1] - range[0]) : 0;
+  require(ordered && (opaque || entry.bytes == bytes), place,
+          ": the file is corrupt: data_offsets does not fit the shape ", shown(entry.shape));
   entry.offset = static_cast<std::size_t>(range[0]);
   return entry;
 }
@@ -172,6 +177,8 @@ class TensorFile {
     const auto found = entries_.find(tensor);
     require(found != entries_.end(), name(), ": no tensor is named ", detail::shown(tensor));
     const detail::TensorEntry& entry = found->second;
+    require(entry.element.kind != 0, name(), ": the tensor ", detail::shown(tensor), " is ",
+            detail::dtype_name(entry.element));
     const std::size_t count = entry.bytes / entry.element.bytes;
     Array<T> array{entry.shape, {}};
     array.values.reserve(count);
