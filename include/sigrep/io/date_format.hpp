@@ -39,7 +39,18 @@ class DateFormat {
   const std::string& text() const { return text_; }
   bool has_date() const { return has_date_; }
 
-  std::optional<Timestamp> operator()(std::string_view cell) const {
+  /// The last date that was read, which neighbouring rows often share.
+  struct LastDate {
+    std::string text;
+    double day = 0;
+  };
+
+  std::optional<Timestamp> operator()(std::string_view cell, LastDate* last = nullptr) const {
+    if (last != nullptr && !last->text.empty() && cell.starts_with(last->text)) {
+      Timestamp stamp{.day = last->day};
+      if (read_rest(cell.substr(last->text.size()), stamp)) return stamp;
+    }
+    const char* start = cell.data();
     if (has_day_ && starts_with_letter(cell) && !has("a")) skip_weekday(cell);
     Fields fields;
     for (auto step = steps_.begin(); step != steps_.end(); ++step) {
@@ -58,6 +69,10 @@ class DateFormat {
       const auto day = fields.date.start();
       if (!day) return {};
       stamp.day = *day;
+    }
+    if (last != nullptr && has_day_ && !has_time_ && !fields.zone && !cell.empty()) {
+      last->text.assign(start, cell.data());
+      last->day = stamp.day;
     }
     return read_rest(cell, stamp) ? std::optional(stamp) : std::nullopt;
   }

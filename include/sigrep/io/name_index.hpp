@@ -1,10 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <numeric>
+#include <optional>
 #include <sigrep/io/text.hpp>
 #include <string>
 #include <string_view>
@@ -14,26 +16,29 @@
 
 namespace sigrep::detail {
 
-/// Numbers names in the order in which they first appear. The table is flat, because in a shuffled
-/// file every row looks a name up, and std::unordered_map misses the cache three times for each.
+/// Numbers names in the order in which they first appear. In a shuffled file every row looks one
+/// up, so the table is flat and holds short names itself: one miss of the cache, which `prefetch`
+/// hides.
 class NameIndex {
  public:
   std::size_t operator()(std::string_view name) {
-    if (entries_.empty() || name != entries_[last_].name) {
-      std::uint32_t& slot = slot_of(name);
-      if (slot == 0) {
-        entries_.push_back({std::string(name)});
-        slot = static_cast<std::uint32_t>(size());
-      }
-      last_ = slot - 1;
-      if (4 * size() > slots_.size()) grow();
+    const std::uint64_t key = key_of(name);
+    Slot& slot = find(
+        key, [&](const Slot& other) { return name.size() < 8 || names_[other.number] == name; });
+    if (slot.uses == 0) {
+      slot = {key, static_cast<std::uint32_t>(size())};
+      names_.emplace_back(name);
     }
-    ++entries_[last_].uses;
-    return last_;
+    slot.uses = std::min(slot.uses + 1, often);
+    const std::size_t number = slot.number;
+    if (2 * size() > slots_.size()) grow();
+    return number;
   }
 
-  std::size_t size() const { return entries_.size(); }
-  const std::string& name(std::size_t number) const { return entries_[number].name; }
+  void prefetch(std::string_view name) const { __builtin_prefetch(&slots_[home(key_of(name))]); }
+
+  std::size_t size() const { return names_.size(); }
+  const std::string& name(std::size_t number) const { return names_[number]; }
 
   /// The numbers, sorted by name. Shorter names come first, which orders whole numbers by value.
   std::vector<std::size_t> sorted() const {
@@ -45,35 +50,49 @@ class NameIndex {
     return order;
   }
 
-  /// A name that may be a slip, and the one that it resembles, or nulls. They differ in letter case
-  /// alone; or the first is used once, the second often, and they differ by a letter, not a digit.
-  std::pair<const std::string*, const std::string*> suspect() const {
-    std::unordered_map<std::string, const std::string*> spellings, rare;
-    for (const Entry& entry : entries_) {
-      if (std::ranges::none_of(entry.name, is_letter)) continue;
-      const auto [place, is_new] = spellings.try_emplace(lower(entry.name), &entry.name);
-      if (!is_new) return {&entry.name, place->second};
+  /// A name that may be a slip, and the one that it resembles.
+  using Pair = std::optional<std::pair<std::string, std::string>>;
+
+  /// Two names that differ in letter case alone.
+  Pair case_twins() const {
+    NameIndex folded;
+    std::vector<const std::string*> firsts;
+    for (const std::string& one : names_) {
+      if (std::ranges::none_of(one, is_letter)) continue;
+      const std::size_t number = folded(lower(one));
+      if (number < firsts.size()) return std::pair(one, *firsts[number]);
+      firsts.push_back(&one);
     }
-    const auto often = [](const Entry& entry) { return entry.uses >= 5; };
-    if (std::ranges::none_of(entries_, often)) return {};
-    for (const Entry& entry : entries_) {
-      if (entry.uses > 1) continue;
-      for (std::string& key : near_spellings(entry.name)) rare.emplace(std::move(key), &entry.name);
+    return {};
+  }
+
+  /// A name that is used once, and differs by a letter, not a digit, from one that is used often.
+  Pair misspelt() const {
+    if (std::ranges::count(slots_, often, &Slot::uses) == 0) return {};
+    std::unordered_map<std::string, const std::string*> rare;
+    for (const Slot& slot : slots_) {
+      if (slot.uses != 1) continue;
+      const std::string& one = name(slot.number);
+      for (std::string& key : near_spellings(one)) rare.emplace(std::move(key), &one);
     }
-    for (const Entry& entry : entries_) {
-      if (rare.empty() || !often(entry)) continue;
-      for (const std::string& key : near_spellings(entry.name)) {
-        if (const auto found = rare.find(key); found != rare.end())
-          return {found->second, &entry.name};
+    for (const Slot& slot : slots_) {
+      if (rare.empty() || slot.uses < often) continue;
+      for (const std::string& key : near_spellings(name(slot.number))) {
+        const auto found = rare.find(key);
+        if (found == rare.end() || same_ignoring_case(*found->second, name(slot.number))) continue;
+        return std::pair(*found->second, name(slot.number));
       }
     }
     return {};
   }
 
  private:
-  struct Entry {
-    std::string name;
-    std::size_t uses = 0;
+  static constexpr std::uint32_t often = 5;
+
+  struct Slot {
+    std::uint64_t key = 0;
+    std::uint32_t number = 0;
+    std::uint32_t uses = 0;  // counted up to `often`; 0 in a free slot
   };
 
   // The name, and the name less any one character but a digit. Short codes are all near each other.
@@ -87,21 +106,34 @@ class NameIndex {
     return keys;
   }
 
-  std::uint32_t& slot_of(std::string_view name) {
-    for (std::size_t at = std::hash<std::string_view>()(name);; ++at) {
-      std::uint32_t& slot = slots_[at & (slots_.size() - 1)];
-      if (slot == 0 || entries_[slot - 1].name == name) return slot;
+  // Up to 7 bytes follow a 1 and are the key; a longer name has a hash with the top bit set.
+  static std::uint64_t key_of(std::string_view name) {
+    if (name.size() >= 8) return std::hash<std::string_view>()(name) | std::uint64_t{1} << 63;
+    std::uint64_t key = 1;
+    for (const char byte : name) key = key << 8 | static_cast<unsigned char>(byte);
+    return key;
+  }
+
+  // Fibonacci hashing: the top bits of the key times 2^64 over the golden ratio.
+  std::size_t home(std::uint64_t key) const { return key * 0x9E3779B97F4A7C15U >> (64 - bits_); }
+
+  template <std::predicate<const Slot&> Same>
+  Slot& find(std::uint64_t key, Same same) {
+    for (std::size_t at = home(key);; ++at) {
+      Slot& slot = slots_[at & (slots_.size() - 1)];
+      if (slot.uses == 0 || (slot.key == key && same(slot))) return slot;
     }
   }
 
   void grow() {
-    slots_.assign(2 * slots_.size(), 0);
-    for (std::uint32_t number = 0; number < size(); ++number) slot_of(name(number)) = number + 1;
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(std::size_t{1} << ++bits_))) {
+      if (slot.uses > 0) find(slot.key, [](const Slot&) { return false; }) = slot;
+    }
   }
 
-  std::vector<Entry> entries_;
-  std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(16);  // a number + 1, or 0
-  std::size_t last_ = 0;
+  std::vector<std::string> names_;
+  int bits_ = 4;
+  std::vector<Slot> slots_ = std::vector<Slot>(std::size_t{1} << bits_);
 };
 
 }  // namespace sigrep::detail

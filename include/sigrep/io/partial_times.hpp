@@ -9,7 +9,6 @@
 #include <sigrep/io/csv.hpp>
 #include <sigrep/io/series_builder.hpp>
 #include <sigrep/io/time_of_day.hpp>
-#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -17,7 +16,7 @@
 namespace sigrep::detail {
 
 /// Whether times of day, in the file's order, run one way but for jumps back by most of a day.
-inline bool passes_midnight(std::span<const TimedReading> readings) {
+bool passes_midnight(const ReadingRange auto& readings) {
   std::unordered_map<std::uint32_t, double> last;  // by channel, as long form may be sorted by name
   std::array<bool, 2> steps{}, jumps{};            // back and forth
   for (const TimedReading& reading : readings) {

@@ -52,7 +52,8 @@ class SeriesReader {
     layout_.name.empty() ? read_wide() : read_long();
     require(!table_.channels.empty(), csv_.name(), ": there is no channel with numbers");
     build();
-    note_suspect(ids_, "id");
+    note_suspect(ids_.case_twins(), "id");
+    note_suspect(ids_.misspelt(), "id");
     if (table_.clock == io::Clock::plain && lower(layout_.time).find("date") != std::string::npos &&
         !table_.ids.empty()) {
       note("the column ", shown(layout_.time),
@@ -94,18 +95,23 @@ class SeriesReader {
   template <class Visit>
   void for_each_row(io::TimeColumn& times, Visit&& visit) {
     const StaticColumns statics(csv_, statics_, layout_.format.decimal);
+    std::vector<TimedReading> in_row;
     auto row = csv_.rows();
     while (row.next()) {
+      const std::string id = id_ ? row.text(*id_) : std::string();
+      ids_.prefetch(id);
       const double time = times(row);
-      if (id_ && row[*id_].empty()) row.reject(*id_, "the id is missing");
-      const auto series = static_cast<std::uint32_t>(ids_(id_ ? row.text(*id_) : ""));
-      if (series == static_values_.size()) static_values_.emplace_back();
-      if (!statics_.empty()) statics.read(row, static_values_[series]);
+      if (id_ && id.empty()) row.reject(*id_, "the id is missing");
+      in_row.clear();
       visit(row, [&](std::size_t channel, const io::NumberColumn& column) {
         if (const auto value = column(row)) {
-          readings_.add({time, *value, series, static_cast<std::uint32_t>(channel)});
+          in_row.push_back({time, *value, 0, static_cast<std::uint32_t>(channel)});
         }
       });
+      const std::size_t series = ids_(id);
+      readings_.add(series, in_row);
+      if (series == static_values_.size()) static_values_.emplace_back();
+      if (!statics_.empty()) statics.read(row, static_values_[series]);
     }
     if (!row.passed_over().empty()) table_.notes.push_back(row.passed_over());
     table_.clock = times.clock();
@@ -187,14 +193,17 @@ class SeriesReader {
     const io::NumberColumn values = number_columns(csv_, {value_}, layout_.format.decimal)[0];
     table_.decimal = values.mark;
     NameIndex seen;
+    std::vector<std::optional<std::size_t>> channel_of;  // for each spelling that has been seen
     for_each_row(times, [&](const io::Csv::Row& row, auto add) {
       if (all && row[name_].empty() && values(row)) row.reject(name_, "the name is missing");
-      const std::string name = lower(row.text(name_));
-      seen(name);
-      if (const auto found = channels.find(name); found != channels.end())
-        add(found->second, values);
+      const std::size_t spelling = seen(row.text(name_));
+      if (spelling == channel_of.size()) {
+        const auto found = channels.find(lower(seen.name(spelling)));
+        channel_of.push_back(found == channels.end() ? std::nullopt : std::optional(found->second));
+      }
+      if (const auto channel = channel_of[spelling]) add(*channel, values);
     });
-    if (all) note_suspect(seen, "name");
+    if (all) note_suspect(seen.misspelt(), "name");
   }
 
   void build() {
@@ -207,7 +216,7 @@ class SeriesReader {
     }
     table_.series.assign(ids_.size(), Series(channels));
     Index merged = 0;
-    readings_.drain([&](std::span<TimedReading> readings) {
+    readings_.drain([&](ReadingRange auto readings) {
       if (times_of_day_ && passes_midnight(readings)) {
         fail(csv_.name(), ", column ", shown(table_.layout.time),
              ": the times of day pass midnight, ",
@@ -226,11 +235,10 @@ class SeriesReader {
          id_ ? "" : ". If they belong to several series, name the id column");
   }
 
-  void note_suspect(const NameIndex& index, const char* kind) {
-    if (const auto [name, other] = index.suspect(); name != nullptr) {
-      note("the ", kind, ' ', shown(*name), " is like ", shown(*other), "; they were kept apart, ",
-           "so check the spelling");
-    }
+  void note_suspect(const NameIndex::Pair& names, const char* kind) {
+    if (!names) return;
+    note("the ", kind, ' ', shown(names->first), " is like ", shown(names->second),
+         "; they were kept apart, so check the spelling");
   }
 
   std::vector<std::size_t> time_;

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
 #include <optional>
 #include <sigrep/core/scalar.hpp>
 #include <sigrep/io/text.hpp>
@@ -67,13 +70,29 @@ class Records {
     return at >= text_.size() || text_[at] == separator_ || text_[at] == '\n' || text_[at] == '\r';
   }
 
+  // Eight bytes at a time. The lowest top bit of (x - 0x01...) & ~x marks the first zero byte of x.
+  std::size_t field_end() const {
+    constexpr std::uint64_t ones = 0x0101010101010101;
+    std::size_t end = at_;
+    for (; std::endian::native == std::endian::little && end + 8 <= text_.size(); end += 8) {
+      std::uint64_t bytes = 0, found = 0;
+      std::memcpy(&bytes, text_.data() + end, 8);
+      for (const char mark : {separator_, '\n', '\r'}) {
+        const std::uint64_t differs = bytes ^ (ones * static_cast<unsigned char>(mark));
+        found |= (differs - ones) & ~differs & (ones << 7);
+      }
+      if (found != 0) return end + static_cast<std::size_t>(std::countr_zero(found) / 8);
+    }
+    while (!ends_field(end)) ++end;
+    return end;
+  }
+
   Cell read_cell() {
     while (accept(' ')) continue;
     if (at_ < text_.size() && text_[at_] == '"') {
       if (const auto inside = read_quoted()) return {*inside, true};
     }
-    std::size_t end = at_;
-    while (!ends_field(end)) ++end;
+    const std::size_t end = field_end();
     const std::size_t start = std::exchange(at_, end);
     return {trim({text_.data() + start, end - start})};
   }

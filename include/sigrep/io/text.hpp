@@ -50,8 +50,9 @@ constexpr std::string_view trim(std::string_view text) {
 }
 
 /// Drops `prefix`, which is not empty, from the front of `text` if it is there.
-constexpr bool consume(std::string_view& text, std::string_view prefix) {
-  if (text.empty() || text[0] != prefix[0] || !text.starts_with(prefix)) return false;
+[[gnu::always_inline]] constexpr bool consume(std::string_view& text, std::string_view prefix) {
+  if (text.empty() || text[0] != prefix[0]) return false;
+  if (prefix.size() > 1 && !text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());
   return true;
 }

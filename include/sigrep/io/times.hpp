@@ -69,7 +69,7 @@ class TimeColumn {
   double operator()(const Csv::Row& row) {
     if (!dates_) return number(row) / unit_;
     const std::string_view cell = cells_(row);
-    const auto stamp = (*dates_)(cell);
+    const auto stamp = (*dates_)(cell, &last_date_);
     if (!stamp) detail::reject_time(row, cells_.column(), cell, &*dates_);
     return (stamp->day - zone(row, stamp->zone)) + stamp->seconds;
   }
@@ -153,6 +153,7 @@ class TimeColumn {
   std::optional<NumberColumn> numbers_;
   double unit_ = 1;
   std::optional<detail::DateFormat> dates_;
+  detail::DateFormat::LastDate last_date_;
   std::set<int> zones_;
   bool local_times_ = false;
   bool offsets_ = false;
