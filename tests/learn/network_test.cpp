@@ -61,6 +61,15 @@ TEST_CASE("Adam takes the steps of its formula, from a clipped gradient") {
   CHECK(std::abs(x[0] - (0.9 - 0.1 * mean / std::sqrt(square))) < 1e-7);
 }
 
+TEST_CASE("Adam's root is exactly rounded, and so the same on every CPU") {
+  // Without memory a step is g / sqrt(g * g), which in IEEE arithmetic is exactly 1.
+  Adam<float> adam(1000);
+  Eigen::VectorXf x = Eigen::VectorXf::Zero(1000);
+  adam.step(x, Eigen::VectorXf::LinSpaced(1000, 1, 2),
+            {.learning_rate = 1, .clip = 1e9, .beta1 = 0, .beta2 = 0});
+  CHECK((x.array() != -1).count() == 0);
+}
+
 TEST_CASE("the one-cycle schedule rises to its peak and falls to zero") {
   CHECK(std::abs(one_cycle(0.05) - 0.5) < 1e-12);
   CHECK(std::abs(one_cycle(0.1) - 1) < 1e-12);

@@ -35,8 +35,11 @@ class Adam {
     mean_ = (mean_.array().abs() < T(1e-25)).select(T(0), mean_);
     square_ = T(options.beta2) * square_.array() +
               T((1 - options.beta2) * scale * scale) * gradient.array().square() + T(1e-25);
+    // Eigen's root starts from an estimate that differs between CPUs, and would part the weights of
+    // processes that train together. std::sqrt is exactly rounded.
+    const auto root = [](T square) { return std::sqrt(square); };
     parameters.array() -=
-        T(rate) * mean_.array() / ((T(unbias) * square_.array()).sqrt() + T(1e-8));
+        T(rate) * mean_.array() / ((T(unbias) * square_.array()).unaryExpr(root) + T(1e-8));
   }
 
   /// The number of steps taken.
