@@ -32,12 +32,28 @@ double accuracy(const std::vector<int>& predicted, const std::vector<std::string
   return right / static_cast<double>(predicted.size());
 }
 
+/// Prints and records the class that is predicted for each series of an unlabelled file.
+void report_labels(example::Experiment& experiment, const std::vector<int>& predicted,
+                   const std::vector<std::string>& classes) {
+  std::string text = "series,class\n";
+  for (int series = 0; const int label : predicted) {
+    text += concat(++series, ',', io::csv_cell(classes[static_cast<std::size_t>(label)]), '\n');
+  }
+  io::write_file(experiment.path("labels.csv"), {text});
+  std::cout << '\n' << text;
+}
+
 void run(example::Experiment& experiment, const std::string& train_file,
          const std::string& test_file) {
   io::LabelledSeries train = io::read_ts(train_file);
   const io::LabelledSeries test = test_file.empty() ? io::LabelledSeries{} : io::read_ts(test_file);
   const Index count = std::ssize(train.series), tested = std::ssize(test.series),
               channels = train.series[0].cols();
+  require(!train.labels.empty(), train_file, ": a training file needs labels");
+  const bool scored = !test.labels.empty();
+  if (!train.times.empty() || !test.times.empty()) {
+    std::cout << "Time stamps give the order of the points; their spacing is not used.\n";
+  }
   if (tested > 0) {
     require(test.series[0].cols() == channels, test_file, ": expected the ", channels,
             " channels of the training file, got ", test.series[0].cols());
@@ -64,19 +80,20 @@ void run(example::Experiment& experiment, const std::string& train_file,
                       .y_label = "squared error over variance"});
   std::vector<std::string> names;
   std::vector<double> errors, accuracies;
+  std::vector<std::vector<int>> predictions;
   const auto evaluate = [&](const std::string& name, const RowMatrix<float>& features) {
     const auto classifier = fit_ridge_classifier(features.topRows(count), train.labels,
                                                  {.validation_rows = count > 2000 ? count / 5 : 0});
     names.push_back(name);
     errors.push_back(classifier.scores.validation_error);
     experiment.record("encoders/" + name + "/validation_error", errors.back());
-    if (tested > 0) {
-      accuracies.push_back(
-          accuracy(classifier.predict(features.bottomRows(tested)), train.classes, test));
+    if (tested > 0) predictions.push_back(classifier.predict(features.bottomRows(tested)));
+    if (scored) {
+      accuracies.push_back(accuracy(predictions.back(), train.classes, test));
       experiment.record("encoders/" + name + "/accuracy", accuracies.back());
     }
     table.add({name, std::to_string(features.cols()), example::fixed(errors.back(), 4),
-               tested > 0 ? example::fixed(100 * accuracies.back(), 1) + "%" : "-"});
+               scored ? example::fixed(100 * accuracies.back(), 1) + "%" : "-"});
     plot.points({static_cast<double>(errors.size())}, {errors.back()}, {.label = name});
   };
   evaluate("signature", signature);
@@ -88,7 +105,8 @@ void run(example::Experiment& experiment, const std::string& train_file,
   std::cout << table << "Chosen on the training file: " << names[best] << '\n';
   experiment.record("chosen", names[best]);
   experiment.save("validation.svg", {plot}, 1);
-  if (tested == 0) return;
+  if (tested > 0 && !scored) report_labels(experiment, predictions[best], train.classes);
+  if (!scored) return;
   std::cout << "Test accuracy: " << example::fixed(100 * accuracies[best], 1) << "%\n";
   experiment.record("accuracy", accuracies[best]);
 }
@@ -99,6 +117,7 @@ int main(int argc, char** argv) {
   example::Experiment experiment("classify", "Classifies the time series of a pair of .ts files.");
   std::string train, test;
   experiment.required("TRAIN", &train, "The training file, which chooses every setting");
-  experiment.option("TEST", &test, "The test file; without it only validation errors are shown");
+  experiment.option("TEST", &test,
+                    "The test file, which is scored, or labelled if it has no labels");
   return experiment.run(argc, argv, [&] { run(experiment, train, test); });
 }

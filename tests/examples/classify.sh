@@ -23,5 +23,11 @@ for channels in 1 40; do
   grep 'Test accuracy: 100.0%' report
 done
 
+# A file without labels gets them.
+sed 's/^@classLabel.*/@classLabel false/; s/:[a-z]*$//' test.ts > unlabelled.ts
+"$program" train.ts unlabelled.ts --out . > report
+[[ $(tail -n +2 labels.csv | cut -d, -f2) == "$(grep -o '[a-z]*$' test.ts | tail -20)" ]]
+refuses 'needs labels' unlabelled.ts
+
 waves 2 0 "slow fast" > test.ts
 refuses 'expected the 40 channels' train.ts test.ts

@@ -4,9 +4,11 @@
 #include <filesystem>
 #include <limits>
 #include <map>
+#include <optional>
 #include <sigrep/core/storage.hpp>
+#include <sigrep/io/date_format.hpp>
+#include <sigrep/io/encoding.hpp>
 #include <sigrep/io/file.hpp>
-#include <sigrep/io/numbers.hpp>
 #include <sigrep/io/text.hpp>
 #include <string>
 #include <string_view>
@@ -17,9 +19,14 @@ namespace sigrep::io {
 /// A classification problem from a `.ts` file, the format of the UEA and UCR archives.
 struct LabelledSeries {
   std::vector<RowMatrix<double>> series{};  ///< A row per point; a missing value is a NaN.
-  std::vector<int> labels{};                ///< For each series, its place in `classes`.
-  std::vector<std::string> classes{};       ///< In lower case, in the header's order.
+  std::vector<int> labels{};  ///< For each series, its place in `classes`; empty without labels.
+  std::vector<std::string> classes{};  ///< In lower case, in the header's order.
+  /// With time stamps, the time of each row of each series; dates are in seconds since 1970.
+  std::vector<std::vector<double>> times{};
 };
+
+/// With time stamps, a series may have at most so many cells for each value that it gives.
+inline constexpr std::size_t max_cells_per_value = 1000;
 
 }  // namespace sigrep::io
 
@@ -30,9 +37,7 @@ class TsParser {
   explicit TsParser(std::string_view name) : name_(name) {}
 
   io::LabelledSeries parse(std::string_view text) && {
-    require(!text.substr(0, 4).ends_with('\0') && !text.starts_with("\xFE\xFF"), name_,
-            ": expected UTF-8 text, not UTF-16");
-    consume(text, "\xEF\xBB\xBF");
+    text = checked_utf8(text, name_);
     for (line_ = 1; !text.empty(); ++line_) {
       const std::string_view before = text, line = take_until(text, "\r\n");
       if (before[before.size() - text.size() - 1] == '\r') consume(text, "\n");
@@ -65,12 +70,16 @@ class TsParser {
       check(number > 0, shown(key), " takes a positive whole number, got ", shown(value));
       return number;
     };
-    if (key == "@timestamps") check(!flag(), "series with time stamps are not supported");
+    if (key == "@timestamps") stamped_ = flag();
+    if (key == "@targetlabel")
+      check(!flag(), "regression targets are not supported; expected '@classLabel true' or false");
     if (key == "@univariate" && flag()) channels_ = 1;
     if (key == "@dimensions" || key == "@dimension") channels_ = count();
     if (key == "@equallength") equal_length_ = flag();
-    if (key == "@serieslength") length_ = count();
+    if (key == "@serieslength" && value != "-1") length_ = count();  // -1 stands for unknown
+    if ((key == "@classlabel" || key == "@targetlabel") && !flag()) may_lack_labels_ = true;
     if (key == "@classlabel" && flag()) {
+      check(!line.empty(), "expected the classes after '@classLabel true'");
       while (!line.empty()) {
         const auto [place, added] = places_.try_emplace(word(), static_cast<int>(places_.size()));
         check(added, "the class ", shown(place->first),
@@ -79,20 +88,50 @@ class TsParser {
       }
     }
     in_data_ = key == "@data";
-    check(!in_data_ || !places_.empty(),
-          "expected '@classLabel true' and the classes before @data");
+    check(!in_data_ || !places_.empty() || may_lack_labels_,
+          "expected '@classLabel true' and the classes, or '@classLabel false', before @data");
     check(!in_data_ || value.empty(), "expected the series on the lines after @data");
   }
 
+  /// The parts between the colons, of which those in a time stamp do not count.
+  std::vector<std::string_view> split(std::string_view line) const {
+    std::vector<std::string_view> parts;
+    for (std::size_t start = 0, at = 0; start <= line.size(); ++at) {
+      at = std::min(stamped_ ? line.find_first_of(":(", at) : line.find(':', at), line.size());
+      if (at < line.size() && line[at] == '(') {
+        at = line.find(')', at);
+        check(at != line.npos, "a parenthesis is not closed");
+        continue;
+      }
+      parts.push_back(trim(line.substr(start, at - start)));
+      start = at + 1;
+    }
+    return parts;
+  }
+
   void read_series(std::string_view line) {
-    const auto channels = static_cast<Index>(std::ranges::count(line, ':'));
-    if (channels_ == 0) channels_ = std::max<Index>(channels, 1);
-    check(channels == channels_, "expected ", channels_,
-          " channels and a class, with colons between them; found ", channels, " colons");
+    std::vector<std::string_view> parts = split(line);
+    const bool labelled = !places_.empty();
+    const Index colons = std::ssize(parts) - 1;
+    const std::string_view label = parts.back();
+    // Some writers end every channel with a colon, even where no class follows.
+    if (labelled || (label.empty() && std::ssize(parts) != channels_)) parts.pop_back();
+    if (channels_ == 0) channels_ = std::max<Index>(std::ssize(parts), 1);
+    check(std::ssize(parts) == channels_, "expected ", channels_,
+          labelled ? " channels and a class" : " channels", ", with colons between them; found ",
+          colons, " colons");
+    stamped_ ? read_stamped(parts) : read_plain(parts);
+    if (!labelled) return;
+    const auto place = places_.find(lower(label));
+    if (place == places_.end())
+      check(false, "the class ", shown(label), " is not among ", shown_list(data_.classes));
+    data_.labels.push_back(place->second);
+  }
+
+  void read_plain(const std::vector<std::string_view>& channels) {
     std::vector<double> values;
     Index points = 0;
-    for (Index channel = 0; channel < channels; ++channel) {
-      std::string_view cells = take_until(line, ":");
+    for (Index channel = 0; std::string_view cells : channels) {
       const auto count = static_cast<Index>(std::ranges::count(cells, ',')) + 1;
       if (channel == 0) points = count;
       if (equal_length_ && length_ == 0) length_ = count;
@@ -101,28 +140,70 @@ class TsParser {
             expected);
       for (Index point = 0; point < points; ++point)
         values.push_back(read_value(take_until(cells, ","), channel, point));
+      ++channel;
     }
-    const auto place = places_.find(lower(trim(line)));
-    if (place == places_.end())
-      check(false, "the class ", shown(line), " is not among ", shown_list(data_.classes));
-    data_.series.emplace_back(Eigen::Map<const Eigen::MatrixXd>(values.data(), points, channels));
-    data_.labels.push_back(place->second);
+    data_.series.emplace_back(Eigen::Map<const Eigen::MatrixXd>(values.data(), points, channels_));
+  }
+
+  // The series gets a row for each time of any channel.
+  void read_stamped(const std::vector<std::string_view>& channels) {
+    std::map<std::pair<double, Index>, double> values;  // by time and channel
+    for (Index channel = 0; std::string_view cells : channels) {
+      for (Index point = 0; !cells.empty(); ++point, cells = trim(cells)) {
+        check((point == 0 || consume(cells, ",")) && consume(cells = trim(cells), "("), "channel ",
+              channel + 1, ", value ", point + 1, ": expected (time,value)");
+        std::string_view pair = take_until(cells, ")");
+        const double time = read_time(take_until(pair, ","), channel, point);
+        check(
+            values.emplace(std::pair(time, channel), read_value(trim(pair), channel, point)).second,
+            "channel ", channel + 1, ", value ", point + 1, ": its time is repeated");
+      }
+      ++channel;
+    }
+    std::vector<double>& times = data_.times.emplace_back();
+    for (const auto& [key, value] : values) {
+      if (times.empty() || times.back() != key.first) times.push_back(key.first);
+    }
+    check(!times.empty(), "the series has no value");
+    check(times.size() * channels.size() <= io::max_cells_per_value * values.size(),
+          "the channels share so few times that there are more than the limit of ",
+          io::max_cells_per_value, " cells for each value");
+    auto& series = data_.series.emplace_back(
+        RowMatrix<double>::Constant(std::ssize(times), channels_, missing));
+    for (Index row = 0; const auto& [key, value] : values) {
+      if (times.data()[row] != key.first) ++row;
+      series(row, key.second) = value;
+    }
+  }
+
+  double read_time(std::string_view cell, Index channel, Index point) const {
+    if (const auto number = parse_signed(cell)) return *number;
+    if (const auto stamp = iso_(cell))
+      return (stamp->day - stamp->zone.value_or(0)) + stamp->seconds;
+    fail(name_, ", line ", line_, ": channel ", channel + 1, ", value ", point + 1,
+         ": expected a number or an ISO 8601 date as its time, got ", shown(cell));
   }
 
   double read_value(std::string_view cell, Index channel, Index point) const {
-    if (cell == "?" || same_ignoring_case(cell, "NaN"))
-      return std::numeric_limits<double>::quiet_NaN();
-    std::string_view digits = cell;
-    const bool negative = consume(digits, "-");
-    if (!negative) consume(digits, "+");
-    if (const auto value = parse_unsigned(digits, '.')) return negative ? -*value : *value;
+    if (const auto value = parse_signed(cell)) return *value;
+    if (cell == "?" || same_ignoring_case(cell, "NaN")) return missing;
     fail(name_, ", line ", line_, ": channel ", channel + 1, ", value ", point + 1,
          ": expected a finite number or ?, got ", shown(cell));
   }
 
+  static std::optional<double> parse_signed(std::string_view cell) {
+    const bool negative = consume(cell, "-");
+    if (!negative) consume(cell, "+");
+    const auto value = parse_unsigned(cell, '.');
+    return value && negative ? -*value : value;
+  }
+
+  static constexpr double missing = std::numeric_limits<double>::quiet_NaN();
+
+  DateFormat iso_{"%Y-%m-%d"};
   std::string_view name_;
   Index line_ = 0, channels_ = 0, length_ = 0;
-  bool equal_length_ = false, in_data_ = false;
+  bool equal_length_ = false, stamped_ = false, may_lack_labels_ = false, in_data_ = false;
   std::map<std::string, int> places_;
   io::LabelledSeries data_;
 };
@@ -132,7 +213,7 @@ class TsParser {
 namespace sigrep::io {
 
 /// Parses a `.ts` classification problem; `name` is what messages call it. Series may differ in
-/// length, but not the channels of one series. Time stamps and regression targets are refused.
+/// length, and with time stamps so may the channels of one series. Regression targets are refused.
 inline LabelledSeries parse_ts(std::string_view text, std::string_view name = "text") {
   return detail::TsParser(name).parse(text);
 }
