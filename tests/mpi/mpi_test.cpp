@@ -65,6 +65,17 @@ TEST_CASE("a ridge fit on uneven shards matches one process") {
   CHECK(relative_error(found.intercept, expected.intercept) < 1e-12);
 }
 
+TEST_CASE("pooling leaves the caller's own messages alone") {
+  mpi::World world;
+  double message = world.rank() == 1 ? 42 : 0;
+  MPI_Request request = MPI_REQUEST_NULL;
+  if (world.rank() == 1) MPI_Isend(&message, 1, MPI_DOUBLE, 0, 0, world.comm(), &request);
+  CHECK_NOTHROW(mpi::pooled(world, RidgeAccumulator<double>(3, 1)));
+  if (world.rank() == 0) MPI_Irecv(&message, 1, MPI_DOUBLE, 1, 0, world.comm(), &request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  CHECK(message == (world.rank() <= 1 ? 42 : 0));
+}
+
 TEST_CASE("an error in one process ends all with its message") {
   mpi::World world;
   const bool second = world.rank() == 1;

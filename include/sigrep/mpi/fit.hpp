@@ -50,19 +50,11 @@ RidgeAccumulator<T> pooled(World& world, RidgeAccumulator<T> samples) {
   for (int gap = 1; gap < world.size(); gap *= 2) {
     const int place = world.rank() % (2 * gap);
     const bool receives = place == 0 && world.rank() + gap < world.size();
-    int count = 0;
     world.together([&] {
-      if (place == gap) count = World::checked_count((packed = samples.packed()).size());
+      if (place == gap) World::checked_count((packed = samples.packed()).size());
     });
-    if (place == gap) {
-      MPI_Send(packed.data(), count, type, world.rank() - gap, 0, world.comm());
-    } else if (receives) {
-      MPI_Status status;
-      MPI_Probe(world.rank() + gap, 0, world.comm(), &status);
-      MPI_Get_count(&status, type, &count);
-      packed.resize(static_cast<std::size_t>(count));
-      MPI_Recv(packed.data(), count, type, status.MPI_SOURCE, 0, world.comm(), MPI_STATUS_IGNORE);
-    }
+    if (place == gap) world.send(packed, type, world.rank() - gap);
+    if (receives) world.receive(packed, type, world.rank() + gap);
     world.together([&] {
       if (receives) samples.merge_packed(packed);
     });
