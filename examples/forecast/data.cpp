@@ -109,6 +109,7 @@ io::Metadata to_metadata(const io::SeriesLayout& layout) {
     return {{"channels", json(layout.channels).dump()},
             {"columns", columns.dump()},
             {stamps_key, "dates"},
+            {"date_format", layout.format.usual_dates},
             {"clock", layout.format.clock == io::Clock::calendar ? "calendar" : "plain"}};
   } catch (const json::type_error&) {
     sigrep::fail("a column's or a channel's name is not UTF-8; save the file as UTF-8");
@@ -126,7 +127,9 @@ io::SeriesLayout stored_layout(const io::TensorFile& file) {
             .channels = json::parse(metadata.at("channels")),
             .name = columns.at("name"),
             .value = columns.at("value"),
-            .format = {.clock = calendar ? io::Clock::calendar : io::Clock::plain}};
+            .format = {
+                .usual_dates = metadata.contains("date_format") ? metadata.at("date_format") : "",
+                .clock = calendar ? io::Clock::calendar : io::Clock::plain}};
   } catch (const std::exception&) {
     sigrep::fail(file.name(),
                  ": not a model from `forecast fit`: it names no columns and channels");

@@ -31,7 +31,7 @@ struct Queries {
 Queries read_queries(const std::string& file, const sigrep::io::SeriesTable& data,
                      const sigrep::io::CsvFormat& format);
 
-/// The column names, the channels and the clock, as a model file keeps them.
+/// The column names, the channels, the clock and a stated date format, as a model file keeps them.
 sigrep::io::Metadata to_metadata(const sigrep::io::SeriesLayout& layout);
 
 /// The layout that a model was fitted on.

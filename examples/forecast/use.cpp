@@ -64,6 +64,7 @@ void run_predict(const Arguments& arguments) {
                   "standard input can hold the data or the queries, not both");
   io::CsvFormat format = arguments.layout.format;
   format.clock = layout.format.clock;
+  format.usual_dates = layout.format.usual_dates;
   layout.format = format;
   io::SeriesTable table = read_data(arguments.data, layout);
   const sigrep::Calibration& calibration = stored.model->calibration();

@@ -36,6 +36,12 @@ fit utf-16.csv --time ds --encoding UTF-16
 refuses 'with --at-encoding' predict model footer.csv --at utf-16.csv
 "$program" predict model footer.csv --at utf-16.csv --at-encoding UTF-16 >out 2>err
 
+# The model remembers a stated format, so that such stamps are never taken for epoch times.
+sed 's/^20//' compact-minutes.csv >short-years.csv
+fit short-years.csv --time ds --date-format %y%m%d%H%M
+[[ $(answer short-years.csv 'ds\n2022-01-11 07:00\n' | tail -1) == *:00,9.66,* ]]
+[[ $(answer compact-hours.csv 'ds\n2022011107\n' | tail -1) == 2022011107,9.66,* ]]
+
 # A seed is in base 10.
 fit footer.csv --time ds --seed 010
 cp model padded

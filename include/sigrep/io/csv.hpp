@@ -193,8 +193,10 @@ class Csv::Row {
       if (!csv_->filter_ || !doubt.empty() || (started_ && kind == detail::RowKind::no_data))
         continue;
       const std::size_t time = csv_->filter_->first_column();
-      doubt = concat(place(time), "expected a number or a date, got ",
-                     detail::shown(time < cells_.size() ? cells_[time].text : ""));
+      const std::string_view cell = time < cells_.size() ? cells_[time].text : "";
+      doubt =
+          place(time) + (cell.empty() ? "the time is missing"
+                                      : "expected a number or a date, got " + detail::shown(cell));
     }
     if (!started_ && !doubt.empty()) fail(doubt, csv_->advice());
     return false;

@@ -23,6 +23,7 @@ inline constexpr std::string_view epoch_format = "%s";
 class DateFormat {
  public:
   explicit DateFormat(std::string text) : text_(std::move(text)) {
+    if (text_ == epoch_format) text_.clear();  // those are numbers, and not read here
     add_steps(text_);
     for (std::size_t i = 1; i < steps_.size(); ++i) {
       if (steps_[i - 1].is_in(numeric) && steps_[i].is_in(numeric)) {

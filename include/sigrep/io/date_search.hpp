@@ -23,12 +23,12 @@ inline const std::vector<DateFormat>& known_formats() {
   static const std::vector<DateFormat> formats = [] {
     std::vector<DateFormat> all;
     for (const char* text :
-         {"%Y-%m-%d",  "%Y/%m/%d", "%Y.%m.%d", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y",
-          "%d.%m.%Y",  "%d/%m/%y", "%m/%d/%y", "%y/%m/%d", "%d-%m-%y", "%m-%d-%y", "%y-%m-%d",
-          "%d.%m.%y",  "%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y", "%Y-%m",
-          "%Y/%m",     "%m/%Y",    "%m-%Y",    "%Y M%m",   "%b %Y",    "%Y %b",    "%b %y",
-          "%y %b",     "%Y Q%q",   "Q%q %Y",   "%qQ %Y",   "Q%q %y",   "%qQ %y",   "%G W%V",
-          "%G W%V-%u", ""}) {
+         {"%Y-%m-%d", "%Y/%m/%d",  "%Y.%m.%d", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y",
+          "%d.%m.%Y", "%d/%m/%y",  "%m/%d/%y", "%y/%m/%d", "%d-%m-%y", "%m-%d-%y", "%y-%m-%d",
+          "%d.%m.%y", "%d %b %Y",  "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y", "%Y-%m",
+          "%Y/%m",    "%m/%Y",     "%m-%Y",    "%Y M%m",   "%b %Y",    "%Y %b",    "%b %y",
+          "%y %b",    "%Y Q%q",    "Q%q %Y",   "%qQ %Y",   "Q%q %y",   "%qQ %y",   "%Y D%j",
+          "%G W%V",   "%G W%V-%u", ""}) {
       all.emplace_back(text);
     }
     for (const char* text : compact_formats) all.emplace_back(text);
@@ -67,9 +67,11 @@ inline std::optional<DateFormat> find_compact_format(const io::Csv& csv, TimeCel
                                                      const io::CsvFormat& stated) {
   const auto formats = known_formats().end() - compact_formats.size();
   std::array<int, compact_formats.size()> fits{};
+  const DateFormat usual(stated.usual_dates);
   int rows = 0;
   for (auto row = csv.rows(); rows < 1000 && row.next(); ++rows) {
     const std::string_view cell = cells(row);
+    if (usual.has_date() && usual(cell) && is_digits(cell)) return usual;
     std::string_view rest = cell;
     const std::size_t digits = take_while(rest, is_digit).size();
     if (digits < 6 || digits > 14 || digits % 2 != 0) continue;
@@ -114,10 +116,11 @@ inline void require_years(const io::Csv& csv, TimeCells& cells, const DateFormat
 /// The format of a column of dates. Each row strikes out the formats that cannot read it.
 inline DateFormat find_date_format(const io::Csv& csv, TimeCells cells,
                                    const io::CsvFormat& stated) {
-  const DateFormat given(stated.date_format == epoch_format ? "" : stated.date_format);
+  const DateFormat given(stated.date_format), usual(stated.usual_dates);
   std::vector<const DateFormat*> formats;
   if (given.text().empty()) {
     for (const DateFormat& format : known_formats()) formats.push_back(&format);
+    if (!usual.text().empty()) formats.push_back(&usual);
   } else {
     formats = {&given, known_formats().data()};  // ISO dates are always welcome
   }

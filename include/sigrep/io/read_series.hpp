@@ -60,7 +60,7 @@ class SeriesReader {
            " holds numbers, not dates; they were used as they are");
     }
     table_.layout.channels = table_.channels;
-    table_.layout.format = {.clock = table_.clock};
+    table_.layout.format = {.usual_dates = layout_.format.date_format, .clock = table_.clock};
     return std::move(table_);
   }
 

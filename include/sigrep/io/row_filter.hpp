@@ -23,9 +23,7 @@ enum class RowKind {
 class RowFilter {
  public:
   RowFilter(std::vector<std::size_t> time, std::size_t width, const std::string& date_format)
-      : time_(std::move(time)),
-        width_(width),
-        stated_(date_format == epoch_format ? "" : date_format) {
+      : time_(std::move(time)), width_(width), stated_(date_format) {
     require(!time_.empty() && std::ranges::max(time_) < width,
             "time: expected columns of the table");
   }

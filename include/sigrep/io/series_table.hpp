@@ -21,7 +21,7 @@ enum class Clock {
 struct CsvFormat {
   char decimal = 0;              ///< The decimal mark, '.' or ','.
   std::string date_format{};     ///< As for strptime, such as "%d/%m/%Y" or "%Y%m%d%H".
-  std::string usual_dates{};     ///< Another file's `date_format`, taken only where several fit.
+  std::string usual_dates{};     ///< Another file's `date_format`, preferred wherever it fits.
   std::optional<Clock> clock{};  ///< Give a model's clock, so that its times and these agree.
   std::string encoding{};        ///< As iconv names it; by default the file must be UTF-8.
   std::set<int> usual_zones{};   ///< Another file's `zones`, for times that have none.
@@ -63,13 +63,13 @@ struct SeriesTable {
   std::vector<std::vector<StaticValue>> statics{};  ///< By series, then as in the layout.
   std::set<int> zones{};  ///< The zones that the times state, in seconds ahead of UTC.
   char decimal = 0;       ///< The decimal mark of the times, or else of the first channel.
-  SeriesLayout layout{};  ///< For more data of this kind: with channels and clock, by name.
+  SeriesLayout layout{};  ///< For more data of this kind: by name, with all that was settled.
 
   /// `format` for a short file that goes with this one, such as queries. What that file leaves
   /// open about its times is settled as it was here.
   CsvFormat followed_by(CsvFormat format = {}) const {
     format.clock = format.clock.value_or(clock);
-    format.usual_dates = date_format;
+    if (!date_format.empty()) format.usual_dates = date_format;
     format.usual_zones = zones;
     format.usual_decimal = decimal;
     return format;

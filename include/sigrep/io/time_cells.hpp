@@ -18,7 +18,12 @@ class TimeCells {
     if (!joined()) return;
     // A bare number after the year is a month, unless its column says otherwise.
     const std::string second = lower(csv.header()[columns_[1]]);
-    period_ = second.starts_with('q') ? "Q" : second.find("week") != second.npos ? "W" : "";
+    if (second.starts_with('q')) period_ = "Q";
+    if (second.find("week") != second.npos) period_ = "W";
+    if ((second == "doy" || second.starts_with("day")) &&
+        lower(csv.header()[columns_[0]]).starts_with('y')) {
+      period_ = "D";
+    }
   }
 
   bool joined() const { return columns_.size() > 1; }
@@ -29,7 +34,7 @@ class TimeCells {
   /// The result lasts until the next call.
   std::string_view operator()(const io::Csv::Row& row) {
     const std::string_view first = whole(row[columns_[0]]);
-    if (!joined()) return first;
+    if (!joined()) return ungrouped(first);
     text_ = first;
     const std::size_t date_parts = first.size() <= 4 || is_label(first) ? 3 : 1;
     for (std::size_t part = 1; part < columns_.size(); ++part) {
@@ -52,6 +57,18 @@ class TimeCells {
   static std::string_view whole(std::string_view cell) {
     const std::string_view front = cell.substr(0, cell.size() - 2);
     return cell.ends_with(".0") && is_digits(front) ? front : cell;
+  }
+
+  // A spreadsheet may show the stamp 20240131 as 20,240,131. One group alone may be decimals.
+  std::string_view ungrouped(std::string_view cell) {
+    if (cell.size() < 10 || is_digit(cell.end()[-4]) || is_digits(cell.substr(0, 4))) return cell;
+    for (const char mark : {'.', ','}) {
+      if (cell.find(mark) != cell.npos || !parse_grouped(cell, mark)) continue;
+      text_ = cell;
+      std::erase_if(text_, [](char letter) { return !is_digit(letter); });
+      return text_;
+    }
+    return cell;
   }
 
   std::vector<std::size_t> columns_;

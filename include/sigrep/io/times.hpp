@@ -31,9 +31,11 @@ class TimeColumn {
         clock_(format.clock.value_or(Clock::plain)) {
     auto first = csv.rows();
     if (!first.next()) return;
-    const bool epoch = format.date_format == detail::epoch_format;
+    const bool epoch = (format.date_format.empty() ? format.usual_dates : format.date_format) ==
+                       detail::epoch_format;
     const bool stated = !epoch && !format.date_format.empty();
-    const bool dateless = stated && !detail::DateFormat(format.date_format).has_date();
+    const detail::DateFormat likely(stated ? format.date_format : format.usual_dates);
+    const bool dateless = !likely.has_date() && (stated || likely(cells_(first)));
     if (cells_.joined() || !detail::is_number(cells_(first)) || dateless ||
         (stated && format.clock != Clock::plain)) {
       dates_ = detail::find_date_format(csv, cells_, format);
