@@ -96,6 +96,18 @@ TEMPLATE_TEST_CASE("the last 10 steps of 100,000 keep their digits", "", float, 
   check_interval(window.value().data(), path, 99'990, 100'000);
 }
 
+TEST_CASE("a timed window keeps the point on its edge, however the times round") {
+  const double origin = GENERATE(0.0, -50.0, 1.7e9);
+  TimedSlidingSignature<double, 1, 1> window(0.3), shorter(0.29999);
+  for (int i = 0; i < 1000; ++i) {
+    const double time = (10 * origin + i) / 10;
+    window.push(time, Point<double, 1>(i));
+    shorter.push(time, Point<double, 1>(i));
+    REQUIRE(window.points() == std::min(i + 1, 4));
+    REQUIRE(shorter.points() == std::min(i + 1, 3));
+  }
+}
+
 TEST_CASE("pushing and reading do not allocate, nor do they on a copy") {
   const Path<double, 5> path = random_walk<double, 5>(40, 1);
   const auto check = [&](auto encoder) {

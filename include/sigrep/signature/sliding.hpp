@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <limits>
 #include <sigrep/signature/prefixes.hpp>
 #include <sigrep/signature/window_queue.hpp>
 
@@ -52,6 +55,7 @@ class SlidingSignature {
 };
 
 /// The signature of the points whose times lie in [t - duration, t], with t the latest time.
+/// A time that misses that interval only by its rounding is in it.
 /// It allocates only when the window holds more points than ever before.
 template <Real T, int Dim, int Depth>
 class TimedSlidingSignature {
@@ -72,7 +76,7 @@ class TimedSlidingSignature {
     const Index held = queue_.points();
     require_next_time(time, held > 0 ? queue_.time(held - 1) : time, queue_.pushed());
     Index expired = 0;
-    while (expired < held && queue_.time(expired) < time - duration_) ++expired;
+    while (expired < held && has_expired(queue_.time(expired), time)) ++expired;
     queue_.push(expired, time, checked_point<Dim>(point, queue_.pushed()));
   }
   /// The same for a braced list.
@@ -86,6 +90,12 @@ class TimedSlidingSignature {
   ///@}
 
  private:
+  // In double, 0.4 - 0.1 > 0.3. So an age may pass the duration by the rounding of the two times.
+  bool has_expired(double then, double now) const {
+    const double size = std::max(std::abs(then), std::abs(now));
+    return (now - then) - duration_ > 2 * std::numeric_limits<double>::epsilon() * size;
+  }
+
   double duration_;
   detail::WindowQueue<T, Dim, Depth> queue_{8};
 };
