@@ -21,3 +21,17 @@ if(NOT TARGET sigrep::sigrep)
     target_link_libraries(sigrep::io INTERFACE sigrep::sigrep ${sigrep_io_libraries})
   endif()
 endif()
+
+# A component is a target's name. `io` is the only one that can be missing.
+foreach(sigrep_component IN LISTS sigrep_FIND_COMPONENTS)
+  if(TARGET sigrep::${sigrep_component})
+    set(sigrep_${sigrep_component}_FOUND TRUE)
+  else()
+    set(sigrep_${sigrep_component}_FOUND FALSE)
+    if(sigrep_FIND_REQUIRED_${sigrep_component})
+      set(sigrep_FOUND FALSE)
+      string(CONCAT sigrep_NOT_FOUND_MESSAGE "The component ${sigrep_component} is missing. sigrep has "
+        "the optional component io, which needs the packages nlohmann_json, FastFloat and date.")
+    endif()
+  endif()
+endforeach()

@@ -7,7 +7,7 @@ if(SIGREP_URL)
   FetchContent_Declare(sigrep GIT_REPOSITORY ${SIGREP_URL} GIT_TAG main)
   FetchContent_MakeAvailable(sigrep)
 else()
-  find_package(sigrep 0.1 REQUIRED)
+  find_package(sigrep 0.1 REQUIRED ${SIGREP_COMPONENTS})
 endif()
 
 add_executable(consumer main.cpp)

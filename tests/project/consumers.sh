@@ -36,6 +36,10 @@ for way in "$@"; do
       configure_library
       cmake --install library --prefix installed
       build_consumer -DCMAKE_PREFIX_PATH="$work/installed"
+      with_io=(-S consumer -DCMAKE_PREFIX_PATH="$work/installed" -DSIGREP_COMPONENTS=io)
+      cmake "${with_io[@]}" -B with_io
+      if cmake "${with_io[@]}" -B without_io "${only_eigen[@]}" 2>refusal; then exit 1; fi
+      grep -q 'component io is missing' refusal
       ;;
     cpack)
       configure_library
