@@ -121,7 +121,8 @@ TEST_CASE("rows without data are passed over with a note, and a slip is still an
   const std::string clean = listed(top + one + two);
   for (const std::string row : {"s,degC\n", "yyyy-mm-dd,m/s2\n", ",7\n", "NaT,7\n", "t,x\n",
                                 "# pump 2 restarted\n", "Source: a, b, c\n", "(72 rows)\n"}) {
-    for (const auto& text : {top + row + one + two, top + one + row + two, top + one + two + row}) {
+    for (const auto& text :
+         {concat(top, row, one, two), concat(top, one, row, two), concat(top, one, two, row)}) {
       CAPTURE(text);
       CHECK(listed(text) == clean);
       CHECK(read(text).notes.at(0).starts_with("f.csv: passed over 1 row"));
@@ -131,9 +132,9 @@ TEST_CASE("rows without data are passed over with a note, and a slip is still an
   check_refused(top + one + "Total,1\n" + two, "line 3");
   for (const std::string slip :
        {"2024-13-01,5\n", "2O24-01-03,5\n", "2024-01-32,\n", "Jnu 3 2024,5\n"}) {
-    check_refused(top + slip + one + two, "line 2");
-    check_refused(top + one + slip + two, "line 3");
-    check_refused(top + one + two + slip, "line 4");
+    check_refused(concat(top, slip, one, two), "line 2");
+    check_refused(concat(top, one, slip, two), "line 3");
+    check_refused(concat(top, one, two, slip), "line 4");
   }
   CHECK(listed("x,t\nm,s\n1,0\nThe end\n") == ": 0 0=1;");
   const io::SeriesTable levels = read("Price,Close,Close\nTicker,A,B\nt,,\n0,1,2\n");
@@ -152,6 +153,7 @@ TEST_CASE("a column may be named by its number, unless a header has that name") 
 TEST_CASE("numbers in a header are names") {
   CHECK(listed("t,3,2\n0,5,6\n", {.channels = {"2"}}) == ": 0 0=6;");
   CHECK(listed("1,0\n1970-01-02,5\n", {.time = "1"}) == ": 86400 0=5;");
+  CHECK(read("Station,Oslo\n\nt,x\ns,m\n0,1\n", {.time = "1"}).channels.at(0) == "x");
   CHECK(listed("x,\n5,1\n", {.time = "2"}) == ": 1 0=5;");
   CHECK(read("t,a,b\n0,1,2\n", {.time = "1", .channels = {"3"}}).layout.channels[0] == "b");
   check_refused("t,x\n0,1\n", "no column is named \"3\"", {.time = "3"});

@@ -121,6 +121,8 @@ TEST_CASE("several columns make one time") {
   CHECK(time("d,h,zone", "2024-01-01,09:00,+01:00") == 28800);
   CHECK(time("y,m,d,h,mi,s", "2024,1,2,3,4,5.5") == 86400 + 11045.5);
   CHECK(time("y,m", "2024,Feb") == 31 * 86400);
+  CHECK(time("Day,Month,Year", "2,1,2024") == 86400);
+  CHECK(time("time,date", "1:00,2024-01-01") == 3600);
   CHECK(time("year,doy", "2024,2") == 86400);
   CHECK(time("year,quarter", "2024,2") == 91 * 86400);
   CHECK(listed("\"a,b\",a,b\n5,1,2\n", {.time = "a,b"}) == ": 5 0=1 1=2;");

@@ -122,7 +122,11 @@ class HeaderSearch {
       Index most = cells.size() > 1 ? 0 : -1;
       for (std::size_t above = 0; above < row; ++above) {
         const Index names = filled(above) - Index{!cell(above, *column).empty()};
-        if (std::ssize(rows_[above].cells) < filled(row) || names <= most) continue;
+        // Of equals the first wins, unless an empty line parts it from the table.
+        const bool after_gap =
+            best && rows_[above].after.line() > rows_[above - 1].after.line() + 1;
+        if (std::ssize(rows_[above].cells) < filled(row) || names + Index{after_gap} <= most)
+          continue;
         best = above;
         most = names;
       }

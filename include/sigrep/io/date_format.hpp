@@ -51,7 +51,7 @@ class DateFormat {
       Timestamp stamp{.day = last->day};
       if (read_rest(cell.substr(last->text.size()), stamp)) return stamp;
     }
-    const char* start = cell.data();
+    const std::string_view whole = cell;
     if (has_day_ && starts_with_letter(cell) && !has("a")) skip_weekday(cell);
     Fields fields;
     for (auto step = steps_.begin(); step != steps_.end(); ++step) {
@@ -72,7 +72,7 @@ class DateFormat {
       stamp.day = *day;
     }
     if (last != nullptr && has_day_ && !has_time_ && !fields.zone && !cell.empty()) {
-      last->text.assign(start, cell.data());
+      last->text = whole.substr(0, whole.size() - cell.size());
       last->day = stamp.day;
     }
     return read_rest(cell, stamp) ? std::optional(stamp) : std::nullopt;

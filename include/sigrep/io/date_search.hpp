@@ -67,7 +67,7 @@ inline std::optional<DateFormat> find_compact_format(const io::Csv& csv, TimeCel
                                                      const io::CsvFormat& stated) {
   const auto formats = known_formats().end() - compact_formats.size();
   std::array<int, compact_formats.size()> fits{};
-  const DateFormat usual(stated.usual_dates);
+  DateFormat usual(stated.usual_dates);
   int rows = 0;
   for (auto row = csv.rows(); rows < 1000 && row.next(); ++rows) {
     const std::string_view cell = cells(row);

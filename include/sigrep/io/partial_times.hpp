@@ -44,8 +44,8 @@ inline bool tells_apart(const io::Csv& csv, std::size_t column,
 /// "hour", and one of them tells apart rows that agree in the `keys`.
 inline std::vector<std::size_t> finer_time_columns(const io::Csv& csv,
                                                    const std::vector<std::size_t>& keys) {
-  static constexpr std::array units{"quarter", "month",  "week",   "day", "hour",
-                                    "hr",      "minute", "second", "time"};
+  static constexpr std::array units{"quarter", "month", "week",   "day",    "mo",  "dy",
+                                    "hour",    "hr",    "minute", "second", "time"};
   auto first = csv.rows();
   first.next();
   std::vector<std::size_t> columns;

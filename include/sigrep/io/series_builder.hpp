@@ -86,7 +86,7 @@ class ReadingBins {
 
 /// Sorts readings into a series, and averages those that share a time and a channel; `merged`
 /// counts the extra ones. They are added in order of value, so the file's order cannot matter.
-Series build_series(ReadingRange auto all, Index channels, Index& merged) {
+Series build_series(const ReadingRange auto& all, Index channels, Index& merged) {
   const auto key = [](const TimedReading& one) {
     return std::tuple(one.time, one.channel, one.value);
   };

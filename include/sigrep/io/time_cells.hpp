@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <sigrep/io/csv.hpp>
 #include <sigrep/io/text.hpp>
@@ -9,6 +10,22 @@
 #include <vector>
 
 namespace sigrep::detail {
+
+/// Puts "day,month,year" and "time,date" in falling order, where their names show it.
+inline std::vector<std::size_t> largest_unit_first(const io::Csv& csv,
+                                                   std::vector<std::size_t> columns) {
+  const auto name = [&](std::size_t column) { return lower(csv.name_of(column)); };
+  const auto rank = [&](std::size_t column) {
+    return std::string_view("ymd").find(name(column)[0]);
+  };
+  if (columns.size() == 2 && name(columns[1]) == "date") std::swap(columns[0], columns[1]);
+  if (columns.size() >= 3 &&
+      std::ranges::is_permutation(std::array{rank(columns[0]), rank(columns[1]), rank(columns[2])},
+                                  std::array<std::size_t, 3>{0, 1, 2})) {
+    std::ranges::sort(columns.begin(), columns.begin() + 3, {}, rank);
+  }
+  return columns;
+}
 
 /// The text of a row's time: one cell, or several joined as in "2024-1-31 9:05".
 class TimeCells {

@@ -26,7 +26,8 @@ class TimeColumn {
   /// on.
   TimeColumn(const Csv& csv, const std::vector<std::size_t>& columns, const CsvFormat& format = {})
       : csv_(csv),
-        cells_(csv, columns),
+        cells_(csv,
+               format.date_format.empty() ? detail::largest_unit_first(csv, columns) : columns),
         format_(format),
         clock_(format.clock.value_or(Clock::plain)) {
     auto first = csv.rows();
