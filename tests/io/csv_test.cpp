@@ -196,6 +196,17 @@ TEST_CASE("many series read the same in any order of rows") {
   CHECK(listed(text, {.id = "id"}) == expected);
 }
 
+TEST_CASE("a long series is sorted, however its times are spread") {
+  const double power = GENERATE(1, 40);
+  std::vector<double> times(10'000);
+  for (double step = 0; double& time : times) time = -std::pow(10'000 - step++, power);
+  std::vector<std::string> cells;
+  cells.reserve(times.size());
+  for (const double time : times) cells.push_back(io::csv_cell(time));
+  Random(1).shuffle(cells);
+  CHECK((times_of(cells) == times));
+}
+
 TEST_CASE("a layout's limit on channels is met before later rows are read") {
   check_refused("t,a,b,c\nbad row\n0\n", "3 channels are more than the limit of 2",
                 {.most_channels = 2});

@@ -29,6 +29,45 @@ template <class Range>
 concept ReadingRange = std::ranges::random_access_range<Range> &&
                        std::same_as<std::ranges::range_value_t<Range>, TimedReading>;
 
+/// A stable counting sort of `readings` into `sorted`, by a `key` below `keys`. It returns the
+/// groups that are not empty.
+template <ReadingRange Readings, std::invocable<const TimedReading&> Key>
+std::vector<std::span<TimedReading>> distribute(const Readings& readings, std::size_t keys, Key key,
+                                                std::vector<TimedReading>& sorted) {
+  std::vector<std::size_t> places(keys);  // each count becomes a start, and then an end
+  for (const TimedReading& reading : readings) ++places[key(reading)];
+  std::exclusive_scan(places.begin(), places.end(), places.begin(), std::size_t{0});
+  sorted.resize(readings.size());
+  for (const TimedReading& reading : readings) sorted[places[key(reading)]++] = reading;
+  std::vector<std::span<TimedReading>> groups;
+  for (std::size_t start = 0; const std::size_t end : places) {
+    if (end > start) groups.push_back(std::span(sorted).subspan(start, end - start));
+    start = end;
+  }
+  return groups;
+}
+
+/// Sorts by time, channel and value. A long series is first cut into equal spans of time, `rounds`
+/// times over, which for evenly spread times takes the log n out of the cost.
+void sort_readings(const ReadingRange auto& all, int rounds = 3) {
+  const auto key = [](const TimedReading& one) {
+    return std::tuple(one.time, one.channel, one.value);
+  };
+  if (std::ranges::is_sorted(all, {}, key)) return;
+  if (rounds == 0 || all.size() < 512) return void(std::ranges::sort(all, {}, key));
+  const auto [first, last] = std::ranges::minmax(all, {}, &TimedReading::time);
+  const double start = first.time, length = last.time - start;
+  if (length == 0 || !is_finite(length)) return sort_readings(all, 0);
+  const std::size_t spans = std::min<std::size_t>(all.size() / 32, 512);
+  const auto span_of = [=](const TimedReading& one) {
+    return static_cast<std::size_t>((one.time - start) / length * static_cast<double>(spans));
+  };
+  std::vector<TimedReading> sorted;
+  for (const auto group : distribute(all, spans + 1, span_of, sorted))
+    sort_readings(group, rounds - 1);
+  std::ranges::copy(sorted, all.begin());
+}
+
 /// Collects readings in any order, and hands them out series by series. They wait in a fixed number
 /// of bins, whose ends stay in the cache; a list for each series would miss it on every shuffled
 /// row.
@@ -48,27 +87,15 @@ class ReadingBins {
     std::vector<TimedReading> grouped;
     for (std::unique_ptr<Bin>& stored : bins_) {
       const std::unique_ptr<Bin> taken = std::move(stored);
-      if (!taken) continue;
+      if (!taken || taken->readings.empty()) continue;
       auto& bin = taken->readings;
-      // A counting sort by series. Each count becomes a start, and then an end.
-      std::vector<std::size_t> places;
-      for (const TimedReading& reading : bin) {
-        const std::size_t series = reading.series / bin_count;
-        if (series >= places.size()) places.resize(series + 1);
-        ++places[series];
-      }
-      if (places.size() == 1) {
+      const std::size_t last = std::ranges::max_element(bin, {}, &TimedReading::series)->series;
+      if (last < bin_count) {
         use(std::ranges::subrange(bin));
         continue;
       }
-      std::exclusive_scan(places.begin(), places.end(), places.begin(), std::size_t{0});
-      grouped.resize(bin.size());
-      for (const TimedReading& reading : bin)
-        grouped[places[reading.series / bin_count]++] = reading;
-      for (std::size_t start = 0; const std::size_t end : places) {
-        if (end > start) use(std::span(grouped).subspan(start, end - start));
-        start = end;
-      }
+      const auto series = [](const TimedReading& reading) { return reading.series / bin_count; };
+      for (const auto group : distribute(bin, last / bin_count + 1, series, grouped)) use(group);
     }
   }
 
@@ -87,10 +114,7 @@ class ReadingBins {
 /// Sorts readings into a series, and averages those that share a time and a channel; `merged`
 /// counts the extra ones. They are added in order of value, so the file's order cannot matter.
 Series build_series(const ReadingRange auto& all, Index channels, Index& merged) {
-  const auto key = [](const TimedReading& one) {
-    return std::tuple(one.time, one.channel, one.value);
-  };
-  if (!std::ranges::is_sorted(all, {}, key)) std::ranges::sort(all, {}, key);
+  sort_readings(all);
   Series series(channels);
   std::vector<Reading> row;
   double count = 0;
