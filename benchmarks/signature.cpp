@@ -11,37 +11,35 @@
 namespace sigrep::bench {
 namespace {
 
-/// Wanting a level above the depth in full rules the rebuild out.
-template <int Dim, int Depth>
-struct EveryWord : detail::SignatureOutput<Dim, Depth> {
-  static constexpr int complete = 1000;
-};
-
-/// One thread. `of_peak` counts the multiply-adds of the words that are integrated.
-template <Real T, int Dim, int Depth, class Output>
+/// One thread. `of_peak` counts the multiply-adds of the words that are integrated. The levels up
+/// to `Complete` are wanted in full.
+template <Real T, int Dim, int Depth, int Complete>
 void time_walk(benchmark::State& state) {
   const Index paths = state.range(0);
   const Index steps = state.range(1) - 1;
   const Walks<T, Dim> walks(paths, steps + 1);
+  const detail::TensorWords<T, detail::Shape<Dim, Depth>> words({}, Fixed<Complete>{});
   for (auto _ : state) {
-    benchmark::DoNotOptimize(
-        detail::integrate_rows<T, Depth, Output>(walks.batch(), {.threads = 1}));
+    RowMatrix<T> rows(paths, tensor_size<Dim, Depth>);
+    detail::integrate_on_lanes(words, detail::SignatureOutput{rows.cols()},
+                               detail::paths_of(walks.batch()), rows.data(), 1);
+    benchmark::DoNotOptimize(rows);
   }
-  const Index cost =
-      detail::step_cost(Dim, Depth, detail::choose_words<T, Dim, Depth, Output::complete>(steps));
+  const Index cost = detail::step_cost(Dim, Depth, words.choose(steps));
   state.counters["per_step"] = static_cast<double>(cost);
   report_peak_fraction<T>(state, static_cast<double>(paths * steps * cost));
 }
 
+/// Wanting a level above the depth in full rules the rebuild out.
 template <Real T, int Dim, int Depth>
 void full_walk(benchmark::State& state) {
-  time_walk<T, Dim, Depth, EveryWord<Dim, Depth>>(state);
+  time_walk<T, Dim, Depth, max_depth>(state);
 }
 
 /// What `signatures` runs.
 template <Real T, int Dim, int Depth>
 void default_walk(benchmark::State& state) {
-  time_walk<T, Dim, Depth, detail::SignatureOutput<Dim, Depth>>(state);
+  time_walk<T, Dim, Depth, Depth>(state);
 }
 
 /// Times each push alone. The figures include one reading of the clock, given as `clock_ns`.

@@ -35,6 +35,7 @@ class Call(ctypes.Structure):
     _fields_ = [
         *((name, ctypes.c_int) for name in ("shape", "scalar_bytes", "operation", "threads")),
         *((name, ctypes.c_void_p) for name in ("paths", "signatures", "cotangents", "out")),
+        ("run_time", ctypes.c_bool),
     ]
 
 
@@ -62,11 +63,18 @@ class Problem:
         self.signatures = np.empty_like(self.cotangents)
         self.ours("signature", 1, self.signatures)()
 
-    def ours(self, operation: str, threads: int, out: Array | None = None) -> Action:
+    def ours(
+        self, operation: str, threads: int, out: Array | None = None, run_time: bool = False
+    ) -> Action:
         arrays = (self.paths, self.signatures, self.cotangents, out)
         addresses = (None if array is None else array.ctypes.data for array in arrays)
         call = Call(
-            self.number, self.paths.itemsize, OPERATIONS.index(operation), threads, *addresses
+            self.number,
+            self.paths.itemsize,
+            OPERATIONS.index(operation),
+            threads,
+            *addresses,
+            run_time,
         )
         return partial(self.library.sigrep_run, ctypes.byref(call))
 
@@ -186,13 +194,17 @@ def shapes(library: ctypes.CDLL) -> Iterator[tuple[int, Shape]]:
         yield number, (shape[0], shape[1], shape[2], shape[3])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def arguments(description: str) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("library", help="kernels.cpp, built")
     parser.add_argument(
         "--budget", type=float, default=0.02, help="seconds for each turn of a race"
     )
-    args = parser.parse_args()
+    return parser.parse_args()
+
+
+def main() -> None:
+    args = arguments(__doc__)
     library = ctypes.CDLL(args.library)
 
     print(f"pySigLib {version('pysiglib')}, iisignature {version('iisignature')}")

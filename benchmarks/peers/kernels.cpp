@@ -37,33 +37,39 @@ struct Call {
   const void* paths;
   const void* signatures;
   const void* cotangents;
-  void* out;  ///< Null when the call is only timed.
+  void* out;      ///< Null when the call is only timed.
+  bool run_time;  ///< Whether the shape is left to run time.
 };
 
-template <class T, int Shape>
-void run(const Call& call) {
-  constexpr int dim = shapes[Shape][2];
-  constexpr int depth = shapes[Shape][3];
-  const sigrep::BatchView<T, dim> batch(static_cast<const T*>(call.paths), shapes[Shape][0],
-                                        shapes[Shape][1]);
+template <class T, int Dim, class Depth>
+void run(const Call& call, Depth depth) {
+  const auto& shape = shapes[static_cast<std::size_t>(call.shape)];
+  const sigrep::BatchView<T, Dim> batch(static_cast<const T*>(call.paths), shape[0], shape[1],
+                                        shape[2]);
   const sigrep::Execution execution{.threads = call.threads};
   const auto rows = [&](const void* data) {
     return Eigen::Map<const sigrep::RowMatrix<T>>(static_cast<const T*>(data), batch.size(),
-                                                  sigrep::tensor_size<dim, depth>);
+                                                  sigrep::level_start(shape[2], depth + 1));
   };
   const auto deliver = [&](const auto& result) {
     if (call.out != nullptr) std::copy_n(result.data(), result.size(), static_cast<T*>(call.out));
   };
   switch (call.operation) {
     case Operation::signature:
-      return deliver(sigrep::signatures<depth>(batch, execution));
+      return deliver(sigrep::signatures(batch, depth, execution));
     case Operation::log_signature:
       return deliver(
-          sigrep::log_signatures<depth, sigrep::Basis::lyndon_brackets>(batch, execution));
+          sigrep::log_signatures(batch, depth, sigrep::Basis::lyndon_brackets, execution));
     case Operation::backward:
-      return deliver(sigrep::signatures_backward<depth>(batch, rows(call.signatures),
-                                                        rows(call.cotangents), execution));
+      return deliver(sigrep::signatures_backward(batch, depth, rows(call.signatures),
+                                                 rows(call.cotangents), execution));
   }
+}
+
+template <int Dim, class Depth>
+void run_either_scalar(const Call& call, Depth depth) {
+  (call.scalar_bytes == sizeof(float) ? run<float, Dim, Depth> : run<double, Dim, Depth>)(call,
+                                                                                          depth);
 }
 
 }  // namespace
@@ -74,8 +80,12 @@ extern "C" const int* sigrep_shape(std::size_t shape) {
 }
 
 extern "C" void sigrep_run(const Call* call) {
+  if (call->run_time) {
+    return run_either_scalar<sigrep::dynamic>(*call,
+                                              shapes[static_cast<std::size_t>(call->shape)][3]);
+  }
   sigrep::unroll<shapes.size()>([&](auto shape) {
     if (shape != call->shape) return;
-    (call->scalar_bytes == sizeof(float) ? run<float, shape> : run<double, shape>)(*call);
+    run_either_scalar<shapes[shape][2]>(*call, sigrep::fixed_depth<shapes[shape][3]>);
   });
 }

@@ -30,6 +30,12 @@ void reservoir_listings() {
   auto now = readout.predict(dense.features().transpose());
   // [/reservoir_parts]
 
+  // [reservoir_backward]
+  sigrep::ShiftReservoir<double> sized({.dim = 3, .size = 128}, {.seed = 7});
+  auto features = sigrep::final_states(sized, train);
+  auto gradients = sigrep::final_states_backward(sized, train, 2 * features);  // a row per point
+  // [/reservoir_backward]
+
   // [reservoir_fields]
   auto pendulum = [](const auto& y, const sigrep::Point<double, 2>& du) {
     using std::sin;
@@ -51,5 +57,5 @@ void reservoir_listings() {
 
   std::cout << predictions(0, 0) << ' ' << now << '\n'
             << states.bottomRows(1) << " is near " << nearly_last.transpose() << '\n'
-            << signature[{0, 1}] << '\n';
+            << signature[{0, 1}] << gradients << '\n';
 }

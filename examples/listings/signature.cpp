@@ -45,4 +45,37 @@ void signature_listings() {
   const sigrep::SignatureIndex<double, 2, 3> index(path);
   std::cout << dot(stream.value(), latest.value() - index.between(1, 2)) << '\n';
   // [/stream]
+
+  // [run-time]
+  const int channels = 2;  // neither is known to the compiler
+  const int depth = 3;
+  const sigrep::BatchView<double> any(data.data(), 64, 100, channels);
+  const auto rows = sigrep::signatures(any, depth);
+  const sigrep::Tensor<double> first = sigrep::signature(any[0], depth);
+  std::cout << log(first * first)[{0, 1}] << rows(0, 0) << '\n';
+
+  std::vector<double> out(64 * sigrep::signature_size({channels, depth}));
+  sigrep::signatures_into(any, depth, out);
+  // [/run-time]
+
+  // [words]
+  const sigrep::WordSet areas(2, {{0, 1}, {1, 0}});
+  const sigrep::WordSet graded = sigrep::anisotropic_words({2, 1}, 6);  // time counts twice
+  std::cout << sigrep::word_signature(path, areas) << sigrep::word_signatures(batch, graded)
+            << '\n';
+  // [/words]
+
+  // [chain]
+  const auto transform = sigrep::LeadLag{} | sigrep::AddTime{};
+  const auto inner = sigrep::transformed(batch, transform);
+  const auto features = sigrep::signatures<2>(inner);
+  const auto by_inner = sigrep::signatures_backward<2>(inner, features, 2 * features);
+  std::cout << sigrep::transformed_backward(batch, transform, by_inner).rows() << '\n';  // 64 * 100
+  // [/chain]
+
+  // [intervals]
+  const auto windows = sigrep::strided_windows(batch, /*points=*/20, /*stride=*/5);
+  const auto window_sigs = sigrep::interval_signatures<3>(batch, windows);  // a row per window
+  std::cout << sigrep::interval_signatures_backward<3>(batch, windows, window_sigs).rows() << '\n';
+  // [/intervals]
 }

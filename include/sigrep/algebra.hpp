@@ -9,5 +9,6 @@
 #include <sigrep/algebra/rows.hpp>
 #include <sigrep/algebra/series.hpp>
 #include <sigrep/algebra/shape.hpp>
+#include <sigrep/algebra/tables.hpp>
 #include <sigrep/algebra/tensor.hpp>
 #include <sigrep/algebra/word.hpp>

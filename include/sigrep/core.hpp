@@ -2,6 +2,7 @@
 
 #include <sigrep/core/activation.hpp>
 #include <sigrep/core/error.hpp>
+#include <sigrep/core/extent.hpp>
 #include <sigrep/core/fields.hpp>
 #include <sigrep/core/finite.hpp>
 #include <sigrep/core/gemm.hpp>

@@ -6,5 +6,6 @@
 #include <sigrep/data/scalers.hpp>
 #include <sigrep/data/series.hpp>
 #include <sigrep/data/splits.hpp>
+#include <sigrep/data/transform_objects.hpp>
 #include <sigrep/data/transforms.hpp>
 #include <sigrep/data/windows.hpp>

@@ -4,6 +4,7 @@
 #include <sigrep/reservoir/activations.hpp>
 #include <sigrep/reservoir/family.hpp>
 #include <sigrep/reservoir/fields.hpp>
+#include <sigrep/reservoir/flow_backward.hpp>
 #include <sigrep/reservoir/jl.hpp>
 #include <sigrep/reservoir/projected.hpp>
 #include <sigrep/reservoir/q_norm.hpp>

@@ -76,9 +76,9 @@ TEST_CASE("the rebuild recovers every word from the Lyndon prefixes") {
   }
   detail::RebuildTable(3, 6).apply(rebuilt.data());
   CHECK(level_error(rebuilt.data(), expected, 3) < 1e-13);
-  CHECK(detail::step_cost(4, 6, detail::WordSet::all) == 7272);
-  CHECK(detail::choose_words<double, 4, 5, 5>(130) == detail::WordSet::lyndon_prefixes);
-  CHECK(detail::choose_words<double, 4, 5, 5>(2) == detail::WordSet::all);
+  CHECK(detail::step_cost(4, 6, detail::Walked::all) == 7272);
+  CHECK(detail::steps_worth_a_rebuild<double>(4, 5, 5) < 130);
+  CHECK(detail::steps_worth_a_rebuild<double>(4, 5, 5) >= 2);
 }
 
 TEST_CASE("log-signatures on the lanes agree with the logarithm of the definition") {

@@ -86,6 +86,16 @@ TEST_CASE("batched windows stack the results of single paths") {
   }
 }
 
+TEST_CASE("windows in float keep their digits late in a long path") {
+  const Path<float, 5> path = random_walk<float, 5>(5001, 1);
+  const auto prefixes = prefix_signatures<4>(path);
+  const auto sliding = sliding_signatures<4>(path, 50);
+  for (const Index last : {1, 48, 49, 50, 63, 64, 1234, 4999, 5000}) {
+    check_interval(&prefixes(last, 0), path, 0, last);
+    check_interval(&sliding(last, 0), path, std::max<Index>(last - 49, 0), last);
+  }
+}
+
 TEMPLATE_TEST_CASE("the last 10 steps of 100,000 keep their digits", "", float, double) {
   const Path<TestType, 3> path = random_walk<TestType, 3>(100'001, 1);
   const SignatureIndex<TestType, 3, 4> index(path);

@@ -35,21 +35,21 @@ void require_no_overflow(const T* values, Index count, std::string_view name) {
 }
 
 /// out <- a (x) b
-template <int Dim, int Depth, class T>
-void checked_multiply(const T* a, const T* b, T* out) {
-  constexpr Index size = tensor_size<Dim, Depth>;
-  multiply<Dim, Depth>(a, b, out);
+template <class S, class T>
+void checked_multiply(S shape, const T* a, const T* b, T* out) {
+  const Index size = shape.size;
+  multiply(shape, a, b, out);
   if (is_sound(out, size)) return;
   require_finite_coefficients(a, size, "left factor");
   require_finite_coefficients(b, size, "right factor");
   require_no_overflow(out, size, "product");
 }
 
-template <int Dim, int Depth, class T>
-void checked_multiply_backward(const T* a, const T* b, const T* cotangent, T* a_gradient,
+template <class S, class T>
+void checked_multiply_backward(S shape, const T* a, const T* b, const T* cotangent, T* a_gradient,
                                T* b_gradient) {
-  constexpr Index size = tensor_size<Dim, Depth>;
-  multiply_backward<Dim, Depth>(a, b, cotangent, a_gradient, b_gradient);
+  const Index size = shape.size;
+  multiply_backward(shape, a, b, cotangent, a_gradient, b_gradient);
   if (is_sound(a_gradient, size) && is_sound(b_gradient, size)) return;
   require_finite_coefficients(a, size, "left factor");
   require_finite_coefficients(b, size, "right factor");

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <concepts>
-#include <sigrep/core/error.hpp>
-#include <sigrep/core/storage.hpp>
+#include <sigrep/algebra/shape.hpp>
 
 #include <Eigen/Core>
 
@@ -18,22 +17,44 @@ concept Coefficient = std::regular<T> && !std::integral<T> && requires(T a, cons
 
 namespace detail {
 
-/// The storage of Tensor and LogSignature.
-template <class T, int Size>
+/// The storage of Tensor and of LogSignature, which has a coefficient for each `Lyndon` word.
+template <class T, int Dim, int Depth, bool Lyndon>
 class CoefficientVector {
  public:
   using Scalar = T;
-  using Coeffs = SizedVector<T, Size>;
-  static constexpr int size = Size;
+  static constexpr int size = Lyndon ? log_signature_size<Dim, Depth> : tensor_size<Dim, Depth>;
+  using Coeffs = SizedVector<T, size>;
 
   /// Zero.
-  CoefficientVector() : coeffs_(zero_vector<T, Size>()) {}
+  CoefficientVector()
+    requires(Dim != dynamic)
+      : coeffs_(zero_vector<T, size>()) {}
 
   /// From a row or a column of `size` numbers.
   template <class Derived>
+    requires(Dim != dynamic)
   explicit CoefficientVector(const Eigen::MatrixBase<Derived>& coeffs) {
     require_size(coeffs.size());
     coeffs_ = coeffs;
+  }
+
+  /// The same two for a run-time shape.
+  explicit CoefficientVector(TensorShape shape)
+      : shape_(shape), size_(size_of(shape)), coeffs_(Coeffs::Constant(size_, T(0))) {}
+  template <class Derived>
+  CoefficientVector(TensorShape shape, const Eigen::MatrixBase<Derived>& coeffs)
+      : shape_(shape), size_(size_of(shape)) {
+    require_size(coeffs.size());
+    coeffs_ = coeffs.reshaped();
+  }
+
+  /// The dimension and the depth.
+  TensorShape shape() const { return shape_; }
+
+  /// That of the arguments of one operation, for its kernel. It throws if they differ.
+  friend Shape<Dim, Depth> kernel_shape(const CoefficientVector& first, const auto&... others) {
+    (require_same_shape(first.shape(), others.shape()), ...);
+    return first.shape_;
   }
 
   /// All coefficients, as an Eigen vector: by level, and then lexicographically.
@@ -54,11 +75,17 @@ class CoefficientVector {
   static void visit_fields(auto& self, auto&& visit) { visit("coeffs", self.coeffs_); }
 
  private:
-  static void require_size(Index given) {
-    require(given == Size, "coefficients: expected ", Size, ", got ", given,
+  Extent<size> size_of(TensorShape shape) const {
+    return to_extent<size>(Lyndon && size == dynamic ? lyndon_size(shape) : shape_.size);
+  }
+
+  void require_size(Index given) const {
+    require(given == size_, "coefficients: expected ", int{size_}, ", got ", given,
             " (a tensor has level 0, a log-signature has not)");
   }
 
+  [[no_unique_address]] Shape<Dim, Depth> shape_;
+  [[no_unique_address]] Extent<size> size_{};
   Coeffs coeffs_;
 };
 

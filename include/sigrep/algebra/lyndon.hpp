@@ -9,22 +9,6 @@
 
 namespace sigrep {
 
-/// The number of Lyndon words of one length, from dim^level = the sum of k L(k) over k | level.
-constexpr Index lyndon_count(int dim, int level) {
-  Index aperiodic = level_size(dim, level);
-  for (int k = 1; k < level; ++k) {
-    if (level % k == 0) aperiodic -= k * lyndon_count(dim, k);
-  }
-  return aperiodic / level;
-}
-
-/// The number of Lyndon words shorter than `level`: the position of the first of that length.
-constexpr Index lyndon_start(int dim, int level) {
-  Index start = 0;
-  for (int k = 1; k < level; ++k) start += lyndon_count(dim, k);
-  return start;
-}
-
 /// The Lyndon words up to length `depth`, ordered by length and then lexicographically.
 inline std::vector<Word> lyndon_words(int dim, int depth) {
   require(dim >= 1 && depth >= 1 && detail::capped_tensor_size(dim, depth) <= max_tensor_size,
@@ -57,11 +41,18 @@ inline std::size_t standard_split(std::span<const int> word) {
 /// Where each Lyndon word stands among a tensor's coefficients. It ascends.
 class LyndonIndex {
  public:
-  LyndonIndex(int dim, int depth) {
+  LyndonIndex(int dim, int depth) : starts_(static_cast<std::size_t>(depth) + 2) {
     for (const Word& word : lyndon_words(dim, depth)) {
+      ++starts_[word.size() + 1];
       indices_.push_back(static_cast<std::uint32_t>(word_index(word, dim)));
     }
+    for (std::size_t level = 1; level < starts_.size(); ++level)
+      starts_[level] += starts_[level - 1];
   }
+
+  /// The number of all Lyndon words, and of those shorter than `level`.
+  Index size() const { return std::ssize(indices_); }
+  Index start(int level) const { return starts_.data()[level]; }
 
   std::uint32_t operator[](Index position) const { return indices_.data()[position]; }
 
@@ -73,13 +64,15 @@ class LyndonIndex {
 
  private:
   std::vector<std::uint32_t> indices_;
+  std::vector<std::uint32_t> starts_;
 };
 
 /// The Lyndon brackets as polynomials in words. The bracket of w is w plus greater words, so their
 /// coefficients at the Lyndon words form a triangular matrix with a unit diagonal.
 class BracketTable {
  public:
-  BracketTable(int dim, int depth, const LyndonIndex& lyndon) {
+  BracketTable(int dim, int depth) {
+    const LyndonIndex lyndon(dim, depth);
     for (const Word& word : lyndon_words(dim, depth)) {
       const Index position = std::ssize(brackets_);
       brackets_.push_back(expand(word, dim, lyndon));
@@ -157,19 +150,6 @@ class BracketTable {
   std::vector<std::vector<Term>> brackets_;
   std::vector<Entry> triangle_;  // below the diagonal, by ascending bracket
 };
-
-/// The tables of one shape, built on first use.
-template <int Dim, int Depth>
-const LyndonIndex& lyndon_index() {
-  static const LyndonIndex index(Dim, Depth);
-  return index;
-}
-
-template <int Dim, int Depth>
-const BracketTable& bracket_table() {
-  static const BracketTable table(Dim, Depth, lyndon_index<Dim, Depth>());
-  return table;
-}
 
 }  // namespace detail
 

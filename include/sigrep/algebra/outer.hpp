@@ -1,11 +1,13 @@
 #pragma once
 
 #include <algorithm>
+#include <sigrep/core/extent.hpp>
 #include <sigrep/core/lanes.hpp>
 #include <utility>
 
 // Loops over one level of a tensor. `V` is float or double, where they use vector instructions
 // along the level, or any other ring: exact numbers, or Lanes with a tensor in each lane.
+// Each count is `Fixed` or an int.
 
 namespace sigrep::detail {
 
@@ -13,31 +15,52 @@ namespace sigrep::detail {
 template <class V, int Width>
 inline constexpr bool is_register = Real<V> && Width * sizeof(V) >= 16;
 
+constexpr Index remainder_of(int count, int width) { return count % width; }
+
+template <class V>
+inline constexpr bool has_lanes = requires(V lanes) { lanes[0]; };
+
+/// 1 / n, in each lane if `V` has lanes.
+template <class V>
+[[gnu::always_inline]] inline V reciprocal(int n) {
+  if constexpr (has_lanes<V>) {
+    using T = std::remove_cvref_t<decltype(V{}[0])>;
+    return broadcast(T(1) / static_cast<T>(n));
+  } else {
+    return V(1) / V(n);
+  }
+}
+
 /// out = base + factor * row
-template <Index Count, class V, int Width = lane_count<V>>
-inline void add_scaled(V* out, const V* base, const V factor, const V* row) {
-  if constexpr (is_register<V, Width>) {
-    constexpr Index whole = Count - Count % Width;
+template <class V, int Width = lane_count<V>, class Count>
+inline void add_scaled(Count count, V* out, const V* base, const V factor, const V* row) {
+  if constexpr (static_extent<Count> == 0) {
+    return;
+  } else if constexpr (is_register<V, Width>) {
+    const auto rest = extent_of<remainder_of>(count, fixed<Width>);
+    const Index whole = count - rest;
 #pragma GCC unroll 4
     for (Index i = 0; i < whole; i += Width) {
       store_lanes<V, Width>(
           out + i, load_lanes<V, Width>(base + i) + factor * load_lanes<V, Width>(row + i));
     }
-    add_scaled<Count - whole, V, Width / 2>(out + whole, base + whole, factor, row + whole);
+    if (rest > 0) add_scaled<V, Width / 2>(rest, out + whole, base + whole, factor, row + whole);
   } else {
+    const Index end = count;
 #pragma GCC unroll 4
-    for (Index i = 0; i < Count; ++i) out[i] = base[i] + factor * row[i];
+    for (Index i = 0; i < end; ++i) out[i] = base[i] + factor * row[i];
   }
 }
 
 /// The sum of a[i] * b[i].
-template <Index Count, class V, int Width = lane_count<V>>
-inline V dot_product(const V* a, const V* b) {
+template <class V, int Width = lane_count<V>, class Count>
+inline V dot_product(Count count, const V* a, const V* b) {
   V sum{};
   if constexpr (is_register<V, Width>) {
-    constexpr Index whole = Count - Count % Width;
-    sum = dot_product<Count - whole, V, Width / 2>(a + whole, b + whole);
-    if constexpr (whole > 0) {
+    const auto rest = extent_of<remainder_of>(count, fixed<Width>);
+    const Index whole = count - rest;
+    if (rest > 0) sum = dot_product<V, Width / 2>(rest, a + whole, b + whole);
+    if (whole > 0) {
       Lanes<V, Width> sums{};
       for (Index i = 0; i < whole; i += Width) {
         sums += load_lanes<V, Width>(a + i) * load_lanes<V, Width>(b + i);
@@ -45,8 +68,9 @@ inline V dot_product(const V* a, const V* b) {
       sum += lane_sum<V, Width>(sums);
     }
   } else {
+    const Index end = count;
 #pragma GCC unroll 4
-    for (Index i = 0; i < Count; ++i) sum += a[i] * b[i];
+    for (Index i = 0; i < end; ++i) sum += a[i] * b[i];
   }
   return sum;
 }
@@ -106,42 +130,60 @@ class RowTile {
   V repeated_[Cols];
 };
 
-/// out = base + left (x) right / Divisor, where `out` may be `base`.
-template <Index Rows, Index Cols, int Divisor = 1, class V>
-inline void add_outer(V* out, const V* base, const V* left, const V* right) {
-  const auto scaled = [](const V& value) -> V {
-    if constexpr (Divisor > 1) return value * (V(1) / V(Divisor));
-    return value;
-  };
-  if constexpr (Cols == 1) {
-    add_scaled<Rows>(out, base, scaled(*right), left);
-  } else if constexpr (Cols < 16 && Cols % tile_lanes<V> != 0) {
-    constexpr Index whole = Rows - Rows % tile_lanes<V>;
-    const RowTile<V, Cols> tile(right, scaled(1));
-    for (Index row = 0; row < whole; row += tile_lanes<V>) {
-      tile.template add<tile_lanes<V>>(out + row * Cols, base + row * Cols, left + row);
+/// Rows of a run-time length up to this one go to the code for that fixed length.
+inline constexpr int max_short_row = 7;
+
+/// out = base + left (x) right / divisor, where `out` may be `base`.
+template <class Rows, class Cols, class V, class Divisor = Fixed<1>>
+inline void add_outer(Rows rows, Cols cols, V* out, const V* base, const V* left, const V* right,
+                      Divisor divisor = {}) {
+  constexpr int width = static_extent<Cols>;
+  if constexpr (width == dynamic) {
+    if (cols <= max_short_row) {
+      return as_fixed<1, max_short_row>(
+          cols, [&](auto few) { add_outer(rows, few, out, base, left, right, divisor); });
     }
-    tile.template add<Rows - whole>(out + whole * Cols, base + whole * Cols, left + whole);
+  }
+  const V share = reciprocal<V>(divisor);
+  if constexpr (width == 1) {
+    add_scaled(rows, out, base, share * *right, left);
+  } else if constexpr (width > 1 && width < 16 && width % tile_lanes<V> != 0) {
+    const auto rest = extent_of<remainder_of>(rows, fixed<tile_lanes<V>>);
+    const Index whole = rows - rest;
+    const RowTile<V, width> tile(right, share);
+    for (Index row = 0; row < whole; row += tile_lanes<V>) {
+      tile.template add<tile_lanes<V>>(out + row * width, base + row * width, left + row);
+    }
+    if constexpr (is_fixed<Rows>) {
+      tile.template add<static_extent<Rows> % tile_lanes<V>>(out + whole * width,
+                                                             base + whole * width, left + whole);
+    } else {
+      for (Index row = whole; row < rows; ++row) {
+        tile.template add<1>(out + row * width, base + row * width, left + row);
+      }
+    }
   } else {
-    for (Index row = 0; row < Rows; ++row) {
-      add_scaled<Cols>(out + row * Cols, base + row * Cols, scaled(left[row]), right);
+    for (Index row = 0; row < rows; ++row) {
+      add_scaled(cols, out + row * cols, base + row * cols, share * left[row], right);
     }
   }
 }
 
 /// Adds the gradients of <cotangent, left (x) right>.
-template <Index Rows, Index Cols, class V>
-inline void add_outer_backward(const V* left, const V* right, const V* cotangent, V* left_gradient,
-                               V* right_gradient) {
-  if constexpr (Cols == 1) {
-    add_scaled<Rows>(left_gradient, left_gradient, *right, cotangent);
-    *right_gradient += dot_product<Rows>(left, cotangent);
-  } else {
-    for (Index row = 0; row < Rows; ++row, cotangent += Cols) {
-      left_gradient[row] += dot_product<Cols>(cotangent, right);
-      add_scaled<Cols>(right_gradient, right_gradient, left[row], cotangent);
+template <class Rows, class Cols, class V>
+inline void add_outer_backward(Rows rows, Cols cols, const V* left, const V* right,
+                               const V* cotangent, V* left_gradient, V* right_gradient) {
+  fixed_if_small<1, max_short_row>(cols, [&](auto width) {
+    if constexpr (static_extent<decltype(width)> == 1) {
+      add_scaled(rows, left_gradient, left_gradient, *right, cotangent);
+      *right_gradient += dot_product(rows, left, cotangent);
+    } else {
+      for (Index row = 0; row < rows; ++row) {
+        left_gradient[row] += dot_product(width, cotangent + row * width, right);
+        add_scaled(width, right_gradient, right_gradient, left[row], cotangent + row * width);
+      }
     }
-  }
+  });
 }
 
 }  // namespace sigrep::detail

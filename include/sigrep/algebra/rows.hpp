@@ -4,6 +4,7 @@
 #include <sigrep/core/parallel.hpp>
 
 // The algebra on matrices with a tensor in each row, such as the result of `signatures`.
+// Each function takes its shape as template arguments, or as a TensorShape.
 
 namespace sigrep {
 namespace detail {
@@ -33,8 +34,9 @@ class InputRows {
 };
 
 /// Calls `body(row, workspace)` for each row, in parallel. Errors gain the row's number.
-template <class Workspace = NoWorkspace, class Body>
-void for_each_row(Index rows, Index width, Execution execution, Body&& body) {
+template <class Workspace = NoWorkspace, class Body, class... Arguments>
+void for_each_row(Index rows, Index width, Execution execution, Body&& body,
+                  const Arguments&... arguments) {
   const auto numbered = [&](Index row, Workspace& workspace) {
     try {
       body(row, workspace);
@@ -44,95 +46,158 @@ void for_each_row(Index rows, Index width, Execution execution, Body&& body) {
       fail<Divergence>("row ", row, ": ", error.what());
     }
   };
-  parallel_chunks<Workspace>(rows, ceil_div(8192, width), execution.threads, numbered);
+  parallel_chunks<Workspace>(rows, ceil_div(8192, width), execution.threads, numbered,
+                             arguments...);
 }
 
-template <class Function, int Dim, int Depth, class X>
-RowMatrix<typename X::Scalar> evaluate_rows(const Eigen::MatrixBase<X>& x, Execution execution) {
+template <class Function, class S, class X>
+RowMatrix<typename X::Scalar> evaluate_rows(S shape, const Eigen::MatrixBase<X>& x,
+                                            Execution execution) {
   using T = typename X::Scalar;
-  constexpr Index size = tensor_size<Dim, Depth>;
+  const Index size = shape.size;
   const InputRows<T> in(x, Function::name, x.rows(), size);
   RowMatrix<T> out(x.rows(), size);
-  for_each_row<SeriesEvaluator<Function, T, Dim, Depth>>(
-      x.rows(), size, execution, [&](Index row, auto& f) { f.forward(in[row], &out(row, 0)); });
+  for_each_row<SeriesEvaluator<Function, T, S>>(
+      x.rows(), size, execution, [&](Index row, auto& f) { f.forward(in[row], &out(row, 0)); },
+      shape);
   return out;
 }
 
-template <class Function, int Dim, int Depth, class X, class Cotangents>
+template <class Function, class S, class X, class Cotangents>
 RowMatrix<typename X::Scalar> evaluate_rows_backward(
-    const Eigen::MatrixBase<X>& x, const Eigen::MatrixBase<Cotangents>& cotangents,
+    S shape, const Eigen::MatrixBase<X>& x, const Eigen::MatrixBase<Cotangents>& cotangents,
     Execution execution) {
   using T = typename X::Scalar;
-  constexpr Index size = tensor_size<Dim, Depth>;
+  const Index size = shape.size;
   const InputRows<T> in(x, Function::name, x.rows(), size);
   const InputRows<T> from(cotangents, "cotangents", x.rows(), size);
   RowMatrix<T> out = RowMatrix<T>::Zero(x.rows(), size);
-  for_each_row<SeriesEvaluator<Function, T, Dim, Depth>>(
+  for_each_row<SeriesEvaluator<Function, T, S>>(
       x.rows(), size, execution,
-      [&](Index row, auto& f) { f.backward(in[row], from[row], &out(row, 0)); });
+      [&](Index row, auto& f) { f.backward(in[row], from[row], &out(row, 0)); }, shape);
   return out;
 }
 
-}  // namespace detail
-
-/// The tensor product of each row of `a` with the same row of `b`.
-template <int Dim, int Depth, class A, class B>
-RowMatrix<typename A::Scalar> products(const Eigen::MatrixBase<A>& a, const Eigen::MatrixBase<B>& b,
-                                       Execution execution = {}) {
+template <class S, class A, class B>
+RowMatrix<typename A::Scalar> multiply_rows(S shape, const Eigen::MatrixBase<A>& a,
+                                            const Eigen::MatrixBase<B>& b, Execution execution) {
   using T = typename A::Scalar;
-  constexpr Index size = tensor_size<Dim, Depth>;
+  const Index size = shape.size;
   const detail::InputRows<T> left(a, "left factors", a.rows(), size);
   const detail::InputRows<T> right(b, "right factors", a.rows(), size);
   RowMatrix<T> out(a.rows(), size);
   detail::for_each_row(a.rows(), size, execution, [&](Index row, auto& /*workspace*/) {
-    detail::checked_multiply<Dim, Depth>(left[row], right[row], &out(row, 0));
+    detail::checked_multiply(shape, left[row], right[row], &out(row, 0));
   });
   return out;
 }
 
-/// `product_backward` for each row.
-template <int Dim, int Depth, class A, class B, class Cotangents>
-ProductGradients<RowMatrix<typename A::Scalar>> products_backward(
-    const Eigen::MatrixBase<A>& a, const Eigen::MatrixBase<B>& b,
-    const Eigen::MatrixBase<Cotangents>& cotangents, Execution execution = {}) {
+template <class S, class A, class B, class Cotangents>
+ProductGradients<RowMatrix<typename A::Scalar>> multiply_rows_backward(
+    S shape, const Eigen::MatrixBase<A>& a, const Eigen::MatrixBase<B>& b,
+    const Eigen::MatrixBase<Cotangents>& cotangents, Execution execution) {
   using T = typename A::Scalar;
-  constexpr Index size = tensor_size<Dim, Depth>;
+  const Index size = shape.size;
   const detail::InputRows<T> left(a, "left factors", a.rows(), size);
   const detail::InputRows<T> right(b, "right factors", a.rows(), size);
   const detail::InputRows<T> from(cotangents, "cotangents", a.rows(), size);
   ProductGradients<RowMatrix<T>> out{RowMatrix<T>::Zero(a.rows(), size),
                                      RowMatrix<T>::Zero(a.rows(), size)};
   detail::for_each_row(a.rows(), size, execution, [&](Index row, auto& /*workspace*/) {
-    detail::checked_multiply_backward<Dim, Depth>(left[row], right[row], from[row],
-                                                  &out.left(row, 0), &out.right(row, 0));
+    detail::checked_multiply_backward(shape, left[row], right[row], from[row], &out.left(row, 0),
+                                      &out.right(row, 0));
   });
   return out;
 }
 
+}  // namespace detail
+
+///@{
+/// The tensor product of each row of `a` with the same row of `b`.
+template <int Dim, int Depth, class A, class B>
+auto products(const Eigen::MatrixBase<A>& a, const Eigen::MatrixBase<B>& b,
+              Execution execution = {}) {
+  return detail::multiply_rows(detail::Shape<Dim, Depth>(), a, b, execution);
+}
+template <class A, class B>
+auto products(const Eigen::MatrixBase<A>& a, const Eigen::MatrixBase<B>& b, TensorShape shape,
+              Execution execution = {}) {
+  return detail::multiply_rows(detail::Shape<dynamic, dynamic>(shape), a, b, execution);
+}
+///@}
+
+///@{
+/// `product_backward` for each row.
+template <int Dim, int Depth, class A, class B, class Cotangents>
+auto products_backward(const Eigen::MatrixBase<A>& a, const Eigen::MatrixBase<B>& b,
+                       const Eigen::MatrixBase<Cotangents>& cotangents, Execution execution = {}) {
+  return detail::multiply_rows_backward(detail::Shape<Dim, Depth>(), a, b, cotangents, execution);
+}
+template <class A, class B, class Cotangents>
+auto products_backward(const Eigen::MatrixBase<A>& a, const Eigen::MatrixBase<B>& b,
+                       const Eigen::MatrixBase<Cotangents>& cotangents, TensorShape shape,
+                       Execution execution = {}) {
+  return detail::multiply_rows_backward(detail::Shape<dynamic, dynamic>(shape), a, b, cotangents,
+                                        execution);
+}
+///@}
+
+///@{
 /// `exp` of each row.
 template <int Dim, int Depth, class X>
 auto exps(const Eigen::MatrixBase<X>& x, Execution execution = {}) {
-  return detail::evaluate_rows<detail::Exponential, Dim, Depth>(x, execution);
+  return detail::evaluate_rows<detail::Exponential>(detail::Shape<Dim, Depth>(), x, execution);
 }
+template <class X>
+auto exps(const Eigen::MatrixBase<X>& x, TensorShape shape, Execution execution = {}) {
+  return detail::evaluate_rows<detail::Exponential>(detail::Shape<dynamic, dynamic>(shape), x,
+                                                    execution);
+}
+///@}
 
+///@{
 /// `exp_backward` for each row.
 template <int Dim, int Depth, class X, class Cotangents>
 auto exps_backward(const Eigen::MatrixBase<X>& x, const Eigen::MatrixBase<Cotangents>& cotangents,
                    Execution execution = {}) {
-  return detail::evaluate_rows_backward<detail::Exponential, Dim, Depth>(x, cotangents, execution);
+  return detail::evaluate_rows_backward<detail::Exponential>(detail::Shape<Dim, Depth>(), x,
+                                                             cotangents, execution);
 }
+template <class X, class Cotangents>
+auto exps_backward(const Eigen::MatrixBase<X>& x, const Eigen::MatrixBase<Cotangents>& cotangents,
+                   TensorShape shape, Execution execution = {}) {
+  return detail::evaluate_rows_backward<detail::Exponential>(detail::Shape<dynamic, dynamic>(shape),
+                                                             x, cotangents, execution);
+}
+///@}
 
+///@{
 /// `log` of each row.
 template <int Dim, int Depth, class X>
 auto logs(const Eigen::MatrixBase<X>& x, Execution execution = {}) {
-  return detail::evaluate_rows<detail::Logarithm, Dim, Depth>(x, execution);
+  return detail::evaluate_rows<detail::Logarithm>(detail::Shape<Dim, Depth>(), x, execution);
 }
+template <class X>
+auto logs(const Eigen::MatrixBase<X>& x, TensorShape shape, Execution execution = {}) {
+  return detail::evaluate_rows<detail::Logarithm>(detail::Shape<dynamic, dynamic>(shape), x,
+                                                  execution);
+}
+///@}
 
+///@{
 /// `log_backward` for each row.
 template <int Dim, int Depth, class X, class Cotangents>
 auto logs_backward(const Eigen::MatrixBase<X>& x, const Eigen::MatrixBase<Cotangents>& cotangents,
                    Execution execution = {}) {
-  return detail::evaluate_rows_backward<detail::Logarithm, Dim, Depth>(x, cotangents, execution);
+  return detail::evaluate_rows_backward<detail::Logarithm>(detail::Shape<Dim, Depth>(), x,
+                                                           cotangents, execution);
 }
+template <class X, class Cotangents>
+auto logs_backward(const Eigen::MatrixBase<X>& x, const Eigen::MatrixBase<Cotangents>& cotangents,
+                   TensorShape shape, Execution execution = {}) {
+  return detail::evaluate_rows_backward<detail::Logarithm>(detail::Shape<dynamic, dynamic>(shape),
+                                                           x, cotangents, execution);
+}
+///@}
 
 }  // namespace sigrep

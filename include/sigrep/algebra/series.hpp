@@ -9,92 +9,99 @@
 namespace sigrep {
 namespace detail {
 
+// `about(origin, count, taylor)` writes the first `count` Taylor coefficients.
+
 struct Exponential {
   static constexpr const char* name = "exp";
 
-  template <int Depth, class T>
-  static TaylorSeries<T, Depth> about(const T& origin) {
-    TaylorSeries<T, Depth> taylor{T(1)};
+  template <class T>
+  static void about(const T& origin, int count, T* taylor) {
     if constexpr (std::floating_point<T>) {
       taylor[0] = std::exp(origin);
     } else {
       require(origin == T(0), "exp: in exact arithmetic level 0 must be 0");
+      taylor[0] = T(1);
     }
-    for (int n = 1; n < Depth + 2; ++n) taylor[n] = taylor[n - 1] / T(n);
-    return taylor;
+    for (int n = 1; n < count; ++n) taylor[n] = taylor[n - 1] / T(n);
   }
 };
 
 struct Reciprocal {
   static constexpr const char* name = "inverse";
 
-  template <int Depth, class T>
-  static TaylorSeries<T, Depth> about(const T& origin) {
+  template <class T>
+  static void about(const T& origin, int count, T* taylor) {
     require(origin != T(0), "inverse: level 0 is zero");
-    TaylorSeries<T, Depth> taylor{T(1) / origin};
-    for (int n = 1; n < Depth + 2; ++n) taylor[n] = -taylor[n - 1] * taylor[0];
-    return taylor;
+    taylor[0] = T(1) / origin;
+    for (int n = 1; n < count; ++n) taylor[n] = -taylor[n - 1] * taylor[0];
   }
 };
 
 struct Logarithm {
   static constexpr const char* name = "log";
 
-  template <int Depth, class T>
-  static TaylorSeries<T, Depth> about(const T& origin) {
-    TaylorSeries<T, Depth> taylor{};
+  template <class T>
+  static void about(const T& origin, int count, T* taylor) {
     if constexpr (std::floating_point<T>) {
       require(origin > 0, "log: level 0 must be positive, got ", origin);
       taylor[0] = std::log(origin);
     } else {
       require(origin == T(1), "log: in exact arithmetic level 0 must be 1");
+      taylor[0] = T(0);
     }
-    const auto derivative = Reciprocal::about<Depth>(origin);
-    for (int n = 1; n < Depth + 2; ++n) taylor[n] = derivative[n - 1] / T(n);
-    return taylor;
+    Reciprocal::about(origin, count - 1, taylor + 1);  // the derivative
+    for (int n = 1; n < count; ++n) taylor[n] = taylor[n] / T(n);
   }
 };
 
 /// One of the three functions with its checks and working memory.
-template <class Function, class T, int Dim, int Depth>
+template <class Function, class T, class S>
 class SeriesEvaluator {
-  static constexpr Index size = tensor_size<Dim, Depth>;
-  static constexpr int scratch_size = 2 * horner_start(Dim, Depth);
-
  public:
+  explicit SeriesEvaluator(S shape)
+      : shape_(shape), scratch_(2 * shape.horner(shape.depth) + shape.depth + 2) {}
+
   void forward(const T* x, T* out) {
-    power_series<Dim, Depth>(x, taylor(x), out, scratch_.data());
-    require_no_overflow(out, size, Function::name);
+    power_series(shape_, x, taylor(x), out, scratch_.data());
+    require_no_overflow(out, shape_.size, Function::name);
   }
 
   /// Adds into `gradient`.
   void backward(const T* x, const T* cotangent, T* gradient) {
-    require_finite_coefficients(cotangent, size, "cotangent");
-    power_series_backward<Dim, Depth>(x, taylor(x), cotangent, gradient, scratch_.data());
-    require_no_overflow(gradient, size, Function::name);
+    require_finite_coefficients(cotangent, shape_.size, "cotangent");
+    power_series_backward(shape_, x, taylor(x), cotangent, gradient, scratch_.data());
+    require_no_overflow(gradient, shape_.size, Function::name);
   }
 
  private:
-  static TaylorSeries<T, Depth> taylor(const T* x) {
-    require_finite_coefficients(x, size, Function::name);
-    return Function::template about<Depth>(x[0]);
+  const T* taylor(const T* x) {
+    require_finite_coefficients(x, shape_.size, Function::name);
+    T* const coefficients = scratch_.data() + 2 * shape_.horner(shape_.depth);
+    Function::about(x[0], shape_.depth + 2, coefficients);
+    return coefficients;
   }
 
-  SizedVector<T, scratch_size> scratch_ = zero_vector<T, scratch_size>();
+  static constexpr int static_size =
+      S::static_size == dynamic ? dynamic
+                                : 2 * S::static_horner_size + static_extent<decltype(S::depth)> + 2;
+
+  S shape_;
+  Buffer<T, static_size> scratch_;
 };
 
 template <class Function, class T, int Dim, int Depth>
 Tensor<T, Dim, Depth> evaluate(const Tensor<T, Dim, Depth>& x) {
-  Tensor<T, Dim, Depth> result;
-  SeriesEvaluator<Function, T, Dim, Depth>().forward(x.data(), result.data());
+  Tensor<T, Dim, Depth> result(x.shape());
+  SeriesEvaluator<Function, T, Shape<Dim, Depth>>(kernel_shape(x)).forward(x.data(), result.data());
   return result;
 }
 
 template <class Function, class T, int Dim, int Depth>
 Tensor<T, Dim, Depth> evaluate_backward(const Tensor<T, Dim, Depth>& x,
                                         const Tensor<T, Dim, Depth>& cotangent) {
-  Tensor<T, Dim, Depth> gradient;
-  SeriesEvaluator<Function, T, Dim, Depth>().backward(x.data(), cotangent.data(), gradient.data());
+  Tensor<T, Dim, Depth> gradient(x.shape());
+  SeriesEvaluator<Function, T, Shape<Dim, Depth>>(kernel_shape(x, cotangent))
+      .backward(x.data(), cotangent.data(), gradient.data());
   return gradient;
 }
 

@@ -1,12 +1,26 @@
 #pragma once
 
 #include <algorithm>
-#include <sigrep/core/scalar.hpp>
+#include <cmath>
+#include <sigrep/core/error.hpp>
+#include <sigrep/core/extent.hpp>
 
 namespace sigrep {
 
 /// The most coefficients that a tensor may have.
 inline constexpr Index max_tensor_size = Index{1} << 27;
+
+/// The greatest depth at run time. Only dimension 1 reaches it below `max_tensor_size`.
+inline constexpr int max_depth = 200;
+
+/// The dimension and the depth of a tensor, at run time.
+struct TensorShape {
+  int dim = 0;    ///< The number of letters.
+  int depth = 0;  ///< The last level.
+
+  /// Whether both numbers agree.
+  bool operator==(const TensorShape& other) const = default;
+};
 
 /// dim^level: the number of words of one length.
 constexpr Index level_size(int dim, int level) {
@@ -22,6 +36,22 @@ constexpr Index level_start(int dim, int level) {
   return start;
 }
 
+/// The number of Lyndon words of one length, from dim^level = the sum of k L(k) over k | level.
+constexpr Index lyndon_count(int dim, int level) {
+  Index aperiodic = level_size(dim, level);
+  for (int k = 1; k < level; ++k) {
+    if (level % k == 0) aperiodic -= k * lyndon_count(dim, k);
+  }
+  return aperiodic / level;
+}
+
+/// The number of Lyndon words shorter than `level`: the position of the first of that length.
+constexpr Index lyndon_start(int dim, int level) {
+  Index start = 0;
+  for (int k = 1; k < level; ++k) start += lyndon_count(dim, k);
+  return start;
+}
+
 namespace detail {
 
 /// The number of coefficients, or some number above the limit where it would wrap around.
@@ -31,8 +61,15 @@ constexpr Index capped_tensor_size(int dim, int depth) {
   return size;
 }
 
+inline void require_depth(Index depth) {
+  require(depth >= 1 && depth <= max_depth, "depth: expected 1 ... ", max_depth, ", got ", depth);
+}
+
 template <int Dim, int Depth>
 constexpr int checked_tensor_size() {
+  static_assert((Dim == dynamic) == (Depth == dynamic),
+                "sigrep: the dimension and the depth are both fixed or both dynamic; for paths "
+                "of a run-time dimension pass the depth as an argument");
   static_assert(Dim >= 1, "sigrep: the dimension must be at least 1");
   static_assert(Depth >= 1, "sigrep: the depth must be at least 1");
   constexpr Index size = capped_tensor_size(Dim, Depth);
@@ -47,5 +84,93 @@ constexpr int checked_tensor_size() {
 /// 1 + Dim + ... + Dim^Depth: the number of coefficients of a tensor, level 0 included.
 template <int Dim, int Depth>
 inline constexpr int tensor_size = detail::checked_tensor_size<Dim, Depth>();
+
+/// It is dynamic for a run-time shape; see `signature_size`.
+template <>
+inline constexpr int tensor_size<dynamic, dynamic> = dynamic;
+
+/// The number of Lyndon words up to length `Depth`, which is that of a log-signature's coordinates.
+template <int Dim, int Depth>
+inline constexpr int log_signature_size = tensor_size<Dim, Depth> > 0
+                                              ? static_cast<int>(lyndon_start(Dim, Depth + 1))
+                                              : dynamic;
+
+/// The number of coefficients of a run-time shape, level 0 included. It throws InvalidInput if
+/// there is no such tensor, or if it is too large.
+inline int signature_size(TensorShape shape) {
+  const auto [dim, depth] = shape;
+  require(dim >= 1, "dimension: expected at least 1, got ", dim);
+  detail::require_depth(depth);
+  const Index size = detail::capped_tensor_size(dim, depth);
+  if (size > max_tensor_size) {
+    fail(
+        "dimension ", dim, " at depth ", depth, " needs ",
+        (std::pow(static_cast<long double>(dim), depth + 1) - 1) / (dim - 1),
+        " coefficients, over the limit of 2^27; lower the depth, choose words, or use a reservoir");
+  }
+  return static_cast<int>(size);
+}
+
+/// The number of coordinates of a log-signature of a run-time shape.
+inline int lyndon_size(TensorShape shape) {
+  signature_size(shape);
+  return shape.dim == 1 ? 1 : static_cast<int>(lyndon_start(shape.dim, shape.depth + 1));
+}
+
+namespace detail {
+
+/// Horner's rule keeps a tensor up to level 0, one up to level 1, and so on. This is where the one
+/// up to `top_level` starts.
+constexpr Index horner_start(int dim, int top_level) {
+  Index start = 0;
+  for (Index top = 0, size = 1; top < top_level; ++top, size = size * dim + 1) start += size;
+  return start;
+}
+
+inline void require_same_shape(TensorShape a, TensorShape b) {
+  require(a == b, "shapes differ: dimension ", a.dim, " and depth ", a.depth, " against dimension ",
+          b.dim, " and depth ", b.depth);
+}
+
+/// A valid shape as kernels take it. Its sizes are all `Fixed`, or all `int`.
+template <int Dim, int Depth>
+struct Shape {
+  static constexpr int static_size = tensor_size<Dim, Depth>;
+  static constexpr int static_horner_size =
+      static_size == dynamic ? dynamic : static_cast<int>(horner_start(Dim, Depth));
+
+  Shape()
+    requires(Dim != dynamic)
+  = default;
+
+  explicit Shape(TensorShape shape) {
+    if constexpr (Dim == dynamic) {
+      size = signature_size(shape);
+      dim = shape.dim;
+      depth = shape.depth;
+    } else {
+      require_same_shape(shape, {Dim, Depth});
+    }
+  }
+
+  operator TensorShape() const { return {dim, depth}; }
+
+  /// The number of words of one length, and the index of the first.
+  [[gnu::always_inline]] auto words(auto level) const { return extent_of<level_size>(dim, level); }
+  [[gnu::always_inline]] auto start(auto level) const { return extent_of<level_start>(dim, level); }
+  [[gnu::always_inline]] auto horner(auto top) const { return extent_of<horner_start>(dim, top); }
+
+  [[no_unique_address]] Extent<Dim> dim{};
+  [[no_unique_address]] Extent<Depth> depth{};
+  [[no_unique_address]] Extent<static_size> size{};
+};
+
+/// Working memory for one tensor, and for the partial results of Horner's rule.
+template <class T, class S>
+using TensorBuffer = Buffer<T, S::static_size>;
+template <class T, class S>
+using HornerBuffer = Buffer<T, S::static_horner_size>;
+
+}  // namespace detail
 
 }  // namespace sigrep

@@ -12,9 +12,10 @@
 namespace sigrep {
 
 /// An element of the tensor algebra over `Dim` letters, truncated after level `Depth`.
-template <Coefficient T, int Dim, int Depth>
-class Tensor : public detail::CoefficientVector<T, tensor_size<Dim, Depth>> {
-  using Base = detail::CoefficientVector<T, tensor_size<Dim, Depth>>;
+/// `Tensor<T>` takes its shape at run time, as in `Tensor<double>({.dim = 3, .depth = 4})`.
+template <Coefficient T, int Dim = dynamic, int Depth = dynamic>
+class Tensor : public detail::CoefficientVector<T, Dim, Depth, false> {
+  using Base = detail::CoefficientVector<T, Dim, Depth, false>;
 
  public:
   static constexpr int dim = Dim;      ///< The number of letters.
@@ -23,11 +24,12 @@ class Tensor : public detail::CoefficientVector<T, tensor_size<Dim, Depth>> {
   /// Zero, or a row or column of coefficients: level 0 first, and the last letter fastest.
   using Base::Base;
   using Base::data;
+  using Base::shape;
   using Base::size;
 
   /// The unit of the product, and the signature of a path that does not move.
-  static Tensor identity() {
-    Tensor one;
+  static Tensor identity(TensorShape shape = {Dim, Depth}) {
+    Tensor one(shape);
     one.data()[0] = T(1);
     return one;
   }
@@ -35,10 +37,10 @@ class Tensor : public detail::CoefficientVector<T, tensor_size<Dim, Depth>> {
   ///@{
   /// The Dim^level coefficients of one level.
   Eigen::Map<Vector<T>> level(int level) {
-    return {data() + checked_start(level), level_size(Dim, level)};
+    return {data() + checked_start(level), level_size(shape().dim, level)};
   }
   Eigen::Map<const Vector<T>> level(int level) const {
-    return {data() + checked_start(level), level_size(Dim, level)};
+    return {data() + checked_start(level), level_size(shape().dim, level)};
   }
   ///@}
 
@@ -50,11 +52,13 @@ class Tensor : public detail::CoefficientVector<T, tensor_size<Dim, Depth>> {
   const T& operator[](const Word& word) const { return data()[checked_index(word)]; }
   ///@}
 
-  /// A printable name for each coefficient; see `word_name`.
-  static std::vector<std::string> names(const std::vector<std::string>& channels = {}) {
+  /// A printable name for each coefficient; see `word_name`. A run-time shape must be given.
+  static std::vector<std::string> names(const std::vector<std::string>& channels = {},
+                                        TensorShape shape = {Dim, Depth}) {
+    const Index count = signature_size(shape);
     std::vector<std::string> names;
-    names.reserve(size);
-    for (Index i = 0; i < size; ++i) names.push_back(word_name(word_at(i, Dim), channels));
+    names.reserve(static_cast<std::size_t>(count));
+    for (Index i = 0; i < count; ++i) names.push_back(word_name(word_at(i, shape.dim), channels));
     return names;
   }
 
@@ -72,32 +76,33 @@ class Tensor : public detail::CoefficientVector<T, tensor_size<Dim, Depth>> {
   friend Tensor operator*(Tensor a, const T& factor) { return std::move(a *= factor); }
   friend Tensor operator*(const T& factor, Tensor a) { return std::move(a *= factor); }
   friend bool operator==(const Tensor& a, const Tensor& b) {
-    return std::equal(a.data(), a.data() + size, b.data());
+    return a.shape() == b.shape() && std::equal(a.data(), a.data() + a.coeffs().size(), b.data());
   }
   ///@}
 
   /// The truncated tensor product. On signatures it joins two paths (Chen's identity).
   friend Tensor operator*(const Tensor& a, const Tensor& b) {
-    Tensor product;
-    detail::checked_multiply<Dim, Depth>(a.data(), b.data(), product.data());
+    Tensor product(a.shape());
+    detail::checked_multiply(kernel_shape(a, b), a.data(), b.data(), product.data());
     return product;
   }
   /// The same in place.
   Tensor& operator*=(const Tensor& other) { return *this = *this * other; }
 
  private:
-  static Index checked_start(Index level) {
-    require(level >= 0 && level <= Depth, "tensor: level ", level, " is outside 0 ... ", Depth);
-    return level_start(Dim, static_cast<int>(level));
+  Index checked_start(Index level) const {
+    const int last = shape().depth;
+    require(level >= 0 && level <= last, "tensor: level ", level, " is outside 0 ... ", last);
+    return level_start(shape().dim, static_cast<int>(level));
   }
 
-  static Index checked_index(std::span<const int> word) {
+  Index checked_index(std::span<const int> word) const {
     checked_start(std::ssize(word));
-    return word_index(word, Dim);
+    return word_index(word, shape().dim);
   }
 
   Tensor& add(const T& factor, const Tensor& other) {
-    detail::add_scaled<size>(data(), data(), factor, other.data());
+    detail::add_scaled(kernel_shape(*this, other).size, data(), data(), factor, other.data());
     return *this;
   }
 };
@@ -105,14 +110,14 @@ class Tensor : public detail::CoefficientVector<T, tensor_size<Dim, Depth>> {
 /// The Euclidean inner product; with a signature it evaluates the linear functional `a`.
 template <class T, int Dim, int Depth>
 T dot(const Tensor<T, Dim, Depth>& a, const Tensor<T, Dim, Depth>& b) {
-  return detail::dot_product<tensor_size<Dim, Depth>>(a.data(), b.data());
+  return detail::dot_product(kernel_shape(a, b).size, a.data(), b.data());
 }
 
 /// Level m times factor^m: on a signature, the effect of scaling its path.
 template <class T, int Dim, int Depth>
 Tensor<T, Dim, Depth> dilate(Tensor<T, Dim, Depth> x, const std::type_identity_t<T>& factor) {
   T power(1);
-  for (int level = 1; level <= Depth; ++level) {
+  for (int level = 1; level <= x.shape().depth; ++level) {
     power = power * factor;
     x.level(level) *= power;
   }
@@ -123,8 +128,8 @@ Tensor<T, Dim, Depth> dilate(Tensor<T, Dim, Depth> x, const std::type_identity_t
 /// dot(shuffle(a, b), S) when the levels in use by `a` and `b` sum to at most Depth.
 template <class T, int Dim, int Depth>
 Tensor<T, Dim, Depth> shuffle(const Tensor<T, Dim, Depth>& a, const Tensor<T, Dim, Depth>& b) {
-  Tensor<T, Dim, Depth> product;
-  detail::add_shuffle<Dim, Depth>(a.data(), b.data(), product.data());
+  Tensor<T, Dim, Depth> product(a.shape());
+  detail::add_shuffle(kernel_shape(a, b), a.data(), b.data(), product.data());
   return product;
 }
 
@@ -140,9 +145,11 @@ template <class T, int Dim, int Depth>
 ProductGradients<Tensor<T, Dim, Depth>> product_backward(const Tensor<T, Dim, Depth>& a,
                                                          const Tensor<T, Dim, Depth>& b,
                                                          const Tensor<T, Dim, Depth>& cotangent) {
-  ProductGradients<Tensor<T, Dim, Depth>> gradients;
-  detail::checked_multiply_backward<Dim, Depth>(a.data(), b.data(), cotangent.data(),
-                                                gradients.left.data(), gradients.right.data());
+  using Gradient = Tensor<T, Dim, Depth>;
+  ProductGradients<Gradient> gradients{Gradient(a.shape()), Gradient(a.shape())};
+  detail::checked_multiply_backward(kernel_shape(a, b, cotangent), a.data(), b.data(),
+                                    cotangent.data(), gradients.left.data(),
+                                    gradients.right.data());
   return gradients;
 }
 

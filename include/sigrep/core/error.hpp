@@ -25,14 +25,27 @@ class Divergence : public Error {
   using Error::Error;
 };
 
+namespace detail {
+
+/// What `write(stream, parts)` writes. A stream is slow to compile, so all messages share this one.
+[[gnu::noinline]] inline std::string written_text(void (*write)(std::ostream&, const void*),
+                                                  const void* parts) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  write(text, parts);
+  return text.str();
+}
+
+}  // namespace detail
+
 /// The parts, each written as `operator<<` writes it in the classic locale, whatever the global
 /// one.
 template <class... Parts>
 std::string concat(const Parts&... parts) {
-  std::ostringstream text;
-  text.imbue(std::locale::classic());
-  (text << ... << parts);
-  return text.str();
+  const auto write = [&](std::ostream& text) { (void)(text << ... << parts); };
+  return detail::written_text(
+      [](std::ostream& text, const void* from) { (*static_cast<decltype(write)*>(from))(text); },
+      &write);
 }
 
 /// Throws a `Kind` whose message is the parts, joined.

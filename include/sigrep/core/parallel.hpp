@@ -71,16 +71,17 @@ void parallel_for(Index tasks, int threads, Body&& body) {
 struct NoWorkspace {};
 
 /// Calls `body(item, workspace)` for each item in [0, count), in tasks of `per_task` items.
-/// Each thread that takes part has its own `Workspace`.
-template <std::default_initializable Workspace = NoWorkspace,
-          std::invocable<Index, Workspace&> Body>
-void parallel_chunks(Index count, Index per_task, int threads, Body&& body) {
+/// Each thread that takes part has its own `Workspace`, made from `arguments`.
+template <class Workspace = NoWorkspace, std::invocable<Index, Workspace&> Body, class... Arguments>
+  requires std::constructible_from<Workspace, const Arguments&...>
+void parallel_chunks(Index count, Index per_task, int threads, Body&& body,
+                     const Arguments&... arguments) {
   const Index tasks = ceil_div(count, per_task);
   const auto workers = static_cast<std::size_t>(worker_count(tasks, threads));
   std::vector<std::unique_ptr<Workspace>> workspaces(workers);
   parallel_for(tasks, threads, [&](Index task, int worker) {
     auto& workspace = workspaces[static_cast<std::size_t>(worker)];
-    if (!workspace) workspace.reset(new Workspace);  // by its own thread, and not zeroed
+    if (!workspace) workspace.reset(new Workspace(arguments...));  // by its own thread
     const Index end = std::min(count, (task + 1) * per_task);
     for (Index item = task * per_task; item < end; ++item) body(item, *workspace);
   });

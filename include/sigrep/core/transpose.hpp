@@ -45,18 +45,18 @@ template <Real T, class Visitor>
 }
 
 /// out[j][lane] = rows[lane][j] for j < sizes[lane], and 0 from there to `count`.
-/// With a `Lag` it is rows[lane][j + Lag] - rows[lane][j], subtracted before it is narrowed.
-template <Real T, int Lag = 0, Real Source>
+/// With `Differences` it is rows[lane][j + lag] - rows[lane][j], subtracted before it is narrowed.
+template <Real T, bool Differences = false, Real Source>
 void gather_lanes(const PerLane<T, const Source*> rows, const PerLane<T, Index>& sizes, Index count,
-                  Lanes<T>* out) {
+                  Lanes<T>* out, int lag = 0) {
   constexpr int width = lane_count<T>;
   const Index done = for_each_square<T>(std::ranges::min(sizes), [&](Index at) {
     Lanes<T> square[width];
 #pragma GCC unroll 16
     for (int lane = 0; lane < width; ++lane) {
       Lanes<Source, width> values;
-      std::memcpy(&values, rows[lane] + at + Lag, sizeof(values));
-      if constexpr (Lag > 0) {
+      std::memcpy(&values, rows[lane] + at + lag, sizeof(values));
+      if constexpr (Differences) {
         Lanes<Source, width> earlier;
         std::memcpy(&earlier, rows[lane] + at, sizeof(earlier));
         values -= earlier;
@@ -71,7 +71,7 @@ void gather_lanes(const PerLane<T, const Source*> rows, const PerLane<T, Index>&
   for (int lane = 0; lane < width; ++lane) {
     const Source* const row = rows[lane];
     for (Index j = done; j < sizes[lane]; ++j) {
-      out[j][lane] = static_cast<T>(Lag > 0 ? row[j + Lag] - row[j] : row[j]);
+      out[j][lane] = static_cast<T>(Differences ? row[j + lag] - row[j] : row[j]);
     }
   }
 }

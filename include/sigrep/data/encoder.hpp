@@ -11,6 +11,7 @@ namespace sigrep {
 /// - `push(point)` takes `dim` channels. It does not allocate, and if it throws nothing changes.
 /// - `features()` is an Eigen column vector of `Scalar`, valid until the next call.
 ///
+/// If `dim` is dynamic, `channels()` gives it. If `feature_count` is, `features()` has the size.
 /// A copy is an independent encoder with the same settings and state.
 template <class E>
 concept PathEncoder = std::copyable<E> && Real<typename E::Scalar> &&

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sigrep/core/error.hpp>
+#include <sigrep/core/extent.hpp>
 #include <sigrep/core/finite.hpp>
 #include <sigrep/core/storage.hpp>
 #include <string_view>
@@ -10,26 +11,36 @@
 namespace sigrep {
 
 /// A piecewise linear path: a row per point, a column per channel.
-template <class T, int Dim>
+template <class T, int Dim = dynamic>
 using Path = RowMatrix<T, Dim>;
 
 /// A path in memory that someone else owns.
-template <class T, int Dim>
+template <class T, int Dim = dynamic>
 using PathView = Eigen::Map<const Path<T, Dim>>;
 
 /// One point of a path, or one step between two points.
-template <class T, int Dim>
+template <class T, int Dim = dynamic>
 using Point = Eigen::Matrix<T, Dim, 1>;
 
 /// Stops the build, in plain words, unless the Eigen expression can serve as a path.
-template <class Derived>
+/// With `Dynamic` its column count may be unknown until run time.
+template <class Derived, bool Dynamic = false>
 constexpr void check_path_type() {
   static_assert(Real<typename Derived::Scalar>,
                 "sigrep: a path holds float or double; convert it with .cast<double>()");
-  static_assert(Derived::ColsAtCompileTime >= 1,
+  static_assert(Dynamic || Derived::ColsAtCompileTime >= 1,
                 "sigrep: a path's column count must be known at compile time; "
-                "use sigrep::Path<T, Dim> or .leftCols<Dim>()");
+                "use sigrep::Path<T, Dim> or .leftCols<Dim>(), or pass the depth as an argument");
 }
+
+namespace detail {
+
+[[noreturn]] inline void fail_not_finite(std::string_view name, Index point, Index channel,
+                                         double value) {
+  fail(name, ", point ", point, ", channel ", channel, ": expected a finite number, got ", value);
+}
+
+}  // namespace detail
 
 /// Throws InvalidInput at the first NaN or infinity; `name` is what the message calls the path.
 template <class Derived>
@@ -37,8 +48,7 @@ void require_finite_path(const Eigen::MatrixBase<Derived>& path, std::string_vie
   for (Index point = 0; point < path.rows(); ++point) {
     for (Index channel = 0; channel < path.cols(); ++channel) {
       const typename Derived::Scalar value = path(point, channel);
-      require(is_finite(value), name, ", point ", point, ", channel ", channel,
-              ": expected a finite number, got ", value);
+      if (!is_finite(value)) detail::fail_not_finite(name, point, channel, value);
     }
   }
 }
@@ -58,22 +68,29 @@ inline void require_times(const Times& times, Index points) {
   for (Index i = 0; i < points; ++i) require_next_time(times[i], times[i > 0 ? i - 1 : 0], i);
 }
 
-/// The argument of an encoder's `push`, a row or a column, as a checked point in double.
+/// Checks the argument of an encoder's `push`, a row or a column, and copies it to `wide`.
 /// Differences are taken in double, so that a float model keeps the digits of large prices.
 /// `position` counts the points before it, for the message.
 template <int Dim, class Derived>
-Point<double, Dim> checked_point(const Eigen::MatrixBase<Derived>& point, Index position) {
+void read_point(const Eigen::MatrixBase<Derived>& point, Index position, Point<double, Dim>& wide) {
   static_assert(Real<typename Derived::Scalar>, "sigrep: a point holds float or double");
-  static_assert(Derived::SizeAtCompileTime == Dim || Derived::SizeAtCompileTime == Eigen::Dynamic,
-                "sigrep: the point's size differs from the encoder's dimension");
-  require(point.size() == Dim, "point ", position, ": expected ", Dim, " channels, got ",
-          point.size());
-  Point<double, Dim> wide;
-  for (Index channel = 0; channel < Dim; ++channel) {
+  static_assert(
+      Derived::SizeAtCompileTime == Dim || Derived::SizeAtCompileTime == dynamic || Dim == dynamic,
+      "sigrep: the point's size differs from the encoder's dimension");
+  require(point.size() == wide.size(), "point ", position, ": expected ", wide.size(),
+          " channels, got ", point.size());
+  for (Index channel = 0; channel < wide.size(); ++channel) {
     wide[channel] = static_cast<double>(point(channel));
     require(is_finite(wide[channel]), "point ", position, ", channel ", channel,
             ": expected a finite number, got ", wide[channel]);
   }
+}
+
+/// The same as a result, for a fixed dimension.
+template <int Dim, class Derived>
+Point<double, Dim> checked_point(const Eigen::MatrixBase<Derived>& point, Index position) {
+  Point<double, Dim> wide;
+  read_point(point, position, wide);
   return wide;
 }
 

@@ -9,12 +9,19 @@
 namespace sigrep {
 namespace detail {
 
-/// An unfilled path with `Times` times the channels of `Derived`, and `Extra` more.
-template <class Derived, int Times = 1, int Extra = 0>
-auto path_like(Index points) {
-  check_path_type<Derived>();
-  constexpr int dim = Times * Derived::ColsAtCompileTime + Extra;
-  return Path<typename Derived::Scalar, dim>(points, dim);
+/// An unfilled path with `Times` times the channels of `path`, and `Extra` more.
+template <int Times = 1, int Extra = 0, class Derived>
+auto path_like(const Eigen::MatrixBase<Derived>& path, Index points) {
+  check_path_type<Derived, true>();
+  constexpr int cols = Derived::ColsAtCompileTime;
+  return Path < typename Derived::Scalar,
+         cols == dynamic ? dynamic : Times * cols + Extra > (points, Times * path.cols() + Extra);
+}
+
+void require_mask(const auto& observed, const auto& values) {
+  require(observed.rows() == values.rows() && observed.cols() == values.cols(),
+          "interpolate_observations: the mask is ", observed.rows(), " x ", observed.cols(),
+          " and the values are ", values.rows(), " x ", values.cols());
 }
 
 }  // namespace detail
@@ -24,11 +31,11 @@ auto path_like(Index points) {
 template <class Derived>
 auto add_time(const Eigen::MatrixBase<Derived>& path, const Times& times) {
   require_times(times, path.rows());
-  auto result = detail::path_like<Derived, 1, 1>(path.rows());
+  auto result = detail::path_like<1, 1>(path, path.rows());
   for (Index point = 0; point < path.rows(); ++point) {
     result(point, 0) = static_cast<typename Derived::Scalar>(times[point] - times[0]);
   }
-  if (path.rows() > 0) result.template rightCols<Derived::ColsAtCompileTime>() = path;
+  if (path.rows() > 0) result.template rightCols<Derived::ColsAtCompileTime>(path.cols()) = path;
   return result;
 }
 
@@ -41,7 +48,7 @@ auto add_time(const Eigen::MatrixBase<Derived>& path) {
 /// Puts the origin in front as a point, which makes the signature see where the path starts.
 template <class Derived>
 auto add_basepoint(const Eigen::MatrixBase<Derived>& path) {
-  auto result = detail::path_like<Derived>(path.rows() + 1);
+  auto result = detail::path_like(path, path.rows() + 1);
   result.row(0).setZero();
   result.bottomRows(path.rows()) = path;
   return result;
@@ -52,7 +59,7 @@ auto add_basepoint(const Eigen::MatrixBase<Derived>& path) {
 template <class Derived>
 auto lead_lag(const Eigen::MatrixBase<Derived>& path) {
   const detail::SinglePath<Derived> single(path);
-  auto result = detail::path_like<Derived, 2>(std::max<Index>(2 * path.rows() - 1, 0));
+  auto result = detail::path_like<2>(path, std::max<Index>(2 * path.rows() - 1, 0));
   for (Index point = 0; point < result.rows(); ++point) {
     result.row(point) << single[0].row((point + 1) / 2), single[0].row(point / 2);
   }
@@ -64,10 +71,10 @@ auto lead_lag(const Eigen::MatrixBase<Derived>& path) {
 template <class Derived>
 auto invisibility_reset(const Eigen::MatrixBase<Derived>& path) {
   const Index points = path.rows();
-  auto result = detail::path_like<Derived, 1, 1>(points + 2);
+  auto result = detail::path_like<1, 1>(path, points + 2);
   result.setZero();
   result.col(0).head(points).setOnes();
-  result.template rightCols<Derived::ColsAtCompileTime>().topRows(points) = path;
+  result.template rightCols<Derived::ColsAtCompileTime>(path.cols()).topRows(points) = path;
   if (points > 0) result.row(points) = result.row(points - 1);
   result(points, 0) = 0;
   return result;
@@ -80,7 +87,7 @@ auto scale(const Eigen::MatrixBase<Derived>& path,
   require(factors.size() == path.cols(), "scale: expected ", path.cols(), " factors, got ",
           factors.size());
   require(all_finite(factors.data(), factors.size()), "scale: a factor is not finite");
-  auto result = detail::path_like<Derived>(path.rows());
+  auto result = detail::path_like(path, path.rows());
   result = path * factors.template cast<typename Derived::Scalar>().asDiagonal();
   return result;
 }
@@ -97,10 +104,8 @@ auto scale(const Eigen::MatrixBase<Derived>& path, double factor) {
 template <class Derived, class Mask>
 auto interpolate_observations(const Times& times, const Eigen::MatrixBase<Derived>& values,
                               const Eigen::DenseBase<Mask>& observed) {
-  require(observed.rows() == values.rows() && observed.cols() == values.cols(),
-          "interpolate_observations: the mask is ", observed.rows(), " x ", observed.cols(),
-          " and the values are ", values.rows(), " x ", values.cols());
-  auto filled = detail::path_like<Derived>(values.rows());
+  detail::require_mask(observed, values);
+  auto filled = detail::path_like(values, values.rows());
   filled = values;
   for (Index point = 0; point < filled.rows(); ++point) {
     for (Index channel = 0; channel < filled.cols(); ++channel) {
@@ -114,10 +119,17 @@ auto interpolate_observations(const Times& times, const Eigen::MatrixBase<Derive
 
 /// The batch of `transform(path)` for each path.
 template <PathBatch Batch, class Transform>
-  requires std::invocable<Transform&, PathView<typename Batch::Scalar, Batch::dim>>
-auto transformed(const Batch& batch, Transform&& transform) {
+  requires std::invocable<Transform&, PathView<BatchScalar<Batch>, batch_dim<Batch>>>
+auto transformed(const Batch& paths, Transform&& transform) {
+  const auto& batch = detail::viewed(paths);
   using Result = std::remove_cvref_t<decltype(transform(batch[0]))>;
-  RaggedBatch<typename Result::Scalar, Result::ColsAtCompileTime> result;
+  Index channels = Result::ColsAtCompileTime;
+  if constexpr (Result::ColsAtCompileTime == dynamic) {  // an empty batch needs them too
+    const Index before = detail::channels_of(batch);
+    const PathView<BatchScalar<Batch>, batch_dim<Batch>> empty(nullptr, 0, before);
+    channels = transform(batch.size() > 0 ? batch[0] : empty).cols();
+  }
+  RaggedBatch<typename Result::Scalar, Result::ColsAtCompileTime> result(channels);
   for (Index path = 0; path < batch.size(); ++path) result.push_back(transform(batch[path]));
   return result;
 }

@@ -84,6 +84,17 @@ class RandomAnalytic {
     return a * cosine - a_before + b * sine;
   }
 
+  /// Its derivative in each lane: a_j cos jz + b_j sin jz gives j b_j cos jz - j a_j sin jz.
+  template <RealLanes V>
+  V slope(V z) const {
+    RandomAnalytic derivative = *this;
+    for (Index j = 0; j < coefficients_.rows(); ++j) {
+      const auto order = static_cast<double>(j + 1);
+      derivative.coefficients_.row(j) << order * coefficients_(j, 1), -order * coefficients_(j, 0);
+    }
+    return derivative(z);
+  }
+
   /// The drawn factors.
   const Coefficients& coefficients() const { return coefficients_; }
 
@@ -112,6 +123,25 @@ template <Real T, class Activation>
     return values;
   } else {
     return activation(z);
+  }
+}
+
+/// The derivative at `z`, where the activation is `value`.
+template <Real T, class Activation>
+[[gnu::always_inline]] inline Lanes<T> slope_lanes(const Activation& activation, Lanes<T> z,
+                                                   Lanes<T> value) {
+  if constexpr (std::same_as<Activation, Identity>) {
+    return broadcast(T(1));
+  } else if constexpr (std::same_as<Activation, Tanh>) {
+    return 1 - value * value;
+  } else if constexpr (std::same_as<Activation, Sigmoid>) {
+    return value * (1 - value);
+  } else {
+    using Argument = std::conditional_t<std::invocable<const Activation&, T>, T, Lanes<T>>;
+    static_assert(
+        requires(Argument x) { activation.slope(x); },
+        "sigrep: for a backward pass, give your activation its derivative as a member slope(z)");
+    return activate_lanes<T>([&](Argument x) { return activation.slope(x); }, z);
   }
 }
 

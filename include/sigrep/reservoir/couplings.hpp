@@ -35,6 +35,14 @@ struct FieldBlock {
   T* work;
 };
 
+/// The cotangents of a FieldBlock, whose `changes` then holds that of the changes. That of the
+/// states is overwritten, and that of the steps added to.
+template <Real T>
+struct FieldGradients {
+  T* states;
+  T* steps;
+};
+
 template <Real T>
 RowMatrix<T> widened(const RowMatrix<T>& matrix, Index width) {
   RowMatrix<T> wide = RowMatrix<T>::Zero(matrix.rows(), width);
@@ -87,7 +95,40 @@ class DenseKernel {
     }
   }
 
+  /// The transpose of `evaluate`. `matrices` are those of the weights, widened.
+  template <class Activation>
+  void pull_back(const Activation& activation, const RowMatrix<T>& matrices,
+                 const FieldBlock<T> block, FieldGradients<T> gradients) const {
+    const Index dim = biases_.rows(), width = biases_.cols(), end = vectors_ * lane_count<T>;
+    std::fill_n(gradients.states, block.rows * width, T(0));
+    for (Index channel = 0; channel < dim; ++channel) {
+      affine(block.rows, channel, block);
+      for (Index row = 0; row < block.rows; ++row) {
+        const T step = block.steps[row * dim + channel];
+        Lanes<T> to_step{};
+        for (Index at = row * width; at < row * width + end; at += lane_count<T>) {
+          const Lanes<T> z = load_lanes(block.work + at);
+          const Lanes<T> value = activate_lanes<T>(activation, z);
+          const Lanes<T> cotangent = load_lanes(block.changes + at);
+          to_step += cotangent * value;
+          store_lanes(block.work + at, cotangent * step * slope_lanes<T>(activation, z, value));
+        }
+        gradients.steps[row * dim + channel] += lane_sum<T>(to_step);
+      }
+      add_product(block, &matrices(channel * size_, 0), gradients.states);
+    }
+  }
+
  private:
+  /// out += work A_i
+  [[gnu::noinline]] void add_product(const FieldBlock<T>& block, const T* matrix, T* out) const {
+    const Index width = biases_.cols();
+    multiply_add<T>(
+        block.rows, vectors_, size_, {block.work, width, 1}, {matrix, width},
+        [=](Index row, Index col) { return load_lanes(out + row * width + col); },
+        [=](Index row, Index col, Lanes<T> sum) { store_lanes(out + row * width + col, sum); });
+  }
+
   LanesOperand<T> transposed(Index channel) const {
     return {&panels_(channel, 0), panel_width<T>, size_ * panel_width<T>};
   }
@@ -137,9 +178,7 @@ class ShiftKernel {
     T* shifted = block.work;
     std::fill_n(block.changes, block.rows * width, T(0));
     for (Index row = 0; row < block.rows; ++row) {
-      const T* state = block.states + row * width;
-      std::fill(std::rotate_copy(state, state + size_ - 1, state + size_, shifted), shifted + end,
-                T(0));
+      shift(block.states + row * width, shifted, end);
       const auto add_fields = [&](const T* factors, const T* biases, auto field) {
         T* change = block.changes + row * width;
         for (Index channel = 0; channel < dim; ++channel, factors += width, biases += width) {
@@ -168,7 +207,41 @@ class ShiftKernel {
     }
   }
 
+  /// The transpose of `evaluate`. `factors` are the weights' matrices, widened.
+  template <class Activation>
+  void pull_back(const Activation& activation, const RowMatrix<T>& factors,
+                 const FieldBlock<T> block, FieldGradients<T> gradients) const {
+    const Index dim = biases_.rows(), width = biases_.cols();
+    const Index end = ceil_div(size_, lane_count<T>) * lane_count<T>;
+    for (Index row = 0; row < block.rows; ++row) {
+      T* const to_state = gradients.states + row * width;
+      shift(block.states + row * width, block.work, end);
+      std::fill_n(to_state, width, T(0));
+      for (Index channel = 0; channel < dim; ++channel) {
+        const T step = block.steps[row * dim + channel];
+        Lanes<T> to_step{};
+        for (Index at = 0; at < end; at += lane_count<T>) {
+          const Lanes<T> w = load_lanes(&factors(channel, at));
+          const Lanes<T> z = w * load_lanes(block.work + at) + load_lanes(&biases_(channel, at));
+          const Lanes<T> value = activate_lanes<T>(activation, z);
+          const Lanes<T> cotangent = load_lanes(block.changes + row * width + at);
+          to_step += cotangent * value;
+          const Lanes<T> slope = slope_lanes<T>(activation, z, value);
+          store_lanes(to_state + at, cotangent * step * slope * w + load_lanes(to_state + at));
+        }
+        gradients.steps[row * dim + channel] += lane_sum<T>(to_step);
+      }
+      std::rotate(to_state, to_state + 1, to_state + size_);
+    }
+  }
+
  private:
+  /// shifted[a] = state[a - 1 mod size], and zero from there to `end`.
+  void shift(const T* state, T* shifted, Index end) const {
+    std::fill(std::rotate_copy(state, state + size_ - 1, state + size_, shifted), shifted + end,
+              T(0));
+  }
+
   Index size_ = 0;
   RowMatrix<T> factors_, biases_, signs_;
   RowMatrix<T> exp_biases_;  // exp(2 s b), or empty where the channels cannot share an exponential

@@ -38,12 +38,13 @@ template <Real T, int Dim, int Size, class Activation, Coupling Kind>
 ActivatedFields<Activation> fields_of(
     const RandomizedSignature<T, Dim, Size, Activation, Kind>& reservoir) {
   const ReservoirWeights<T>& weights = reservoir.weights();
-  RowMatrix<double> matrices = RowMatrix<double>::Zero(Dim * Size, Size);
+  const Index size = weights.start.size();
+  RowMatrix<double> matrices = RowMatrix<double>::Zero(weights.biases.size(), size);
   if constexpr (Kind == Coupling::dense) {
     matrices = weights.matrices.template cast<double>();
   } else {
     for (Index row = 0; row < matrices.rows(); ++row) {
-      matrices(row, (row + Size - 1) % Size) = weights.matrices(row / Size, row % Size);
+      matrices(row, (row + size - 1) % size) = weights.matrices(row / size, row % size);
     }
   }
   return {matrices, weights.biases.template cast<double>(), reservoir.activation()};

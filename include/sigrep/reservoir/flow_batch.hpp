@@ -11,12 +11,42 @@
 
 namespace sigrep::detail {
 
+/// The step that ends at the point `to`, in the encoder's scales.
+template <class Encoder, Real Source>
+void load_scaled_step(const Encoder& encoder, const Source* to, typename Encoder::Scalar* step) {
+  const int dim = channels_of(encoder);
+  for (int i = 0; i < dim; ++i) {
+    const double change = static_cast<double>(to[i]) - static_cast<double>(to[i - dim]);
+    step[i] = static_cast<typename Encoder::Scalar>(change * encoder.scales()[i]);
+  }
+}
+
+/// Throws Divergence at the first of the states of these `paths` that is past the limit.
+template <class Flow>
+void require_within_limit(const Flow& flow, const typename Flow::Scalar* states,
+                          std::span<const Index> paths, Index point) {
+  const Index width = flow.width();
+  if (all_within(states, std::ssize(paths) * width, flow.limit())) return;
+  Index row = 0;
+  while (all_within(states + row * width, width, flow.limit())) ++row;
+  fail_diverged(concat("path ", paths.data()[row]), point, flow.limit());
+}
+
+/// The numbers of a batch's paths, longest first.
+template <PathBatch Batch>
+std::vector<Index> longest_first(const Batch& batch) {
+  std::vector<Index> order(static_cast<std::size_t>(batch.size()));
+  std::iota(order.begin(), order.end(), Index{0});
+  std::ranges::sort(order, {}, [&](Index path) { return std::pair(-batch[path].rows(), path); });
+  return order;
+}
+
 /// Runs the paths `block`, longest first, side by side. Those that end drop off the block's end.
 template <class Encoder, PathBatch Batch, class Sink>
 void run_flow_block(const Encoder& encoder, const Batch& batch, std::span<const Index> block,
                     typename Encoder::Scalar* memory, const Sink& sink) {
   using T = typename Encoder::Scalar;
-  constexpr int dim = Encoder::dim;
+  const int dim = channels_of(encoder);
   const auto& flow = encoder.flow();
   const auto path_at = [&](Index row) { return block[static_cast<std::size_t>(row)]; };
   const Index width = flow.width();
@@ -31,17 +61,10 @@ void run_flow_block(const Encoder& encoder, const Batch& batch, std::span<const 
     while (rows > 0 && batch[path_at(rows - 1)].rows() == point) --rows;
     if (rows == 0) return;
     for (Index row = 0; row < rows; ++row) {
-      const auto* to = batch[path_at(row)].data() + point * dim;
-      for (int i = 0; i < dim; ++i) {
-        const double step = static_cast<double>(to[i]) - static_cast<double>(to[i - dim]);
-        steps[row * dim + i] = static_cast<T>(step * encoder.scales()[i]);
-      }
+      load_scaled_step(encoder, batch[path_at(row)].data() + point * dim, steps + row * dim);
     }
     flow.advance(rows, states, steps, work);
-    if (all_within(states, rows * width, flow.limit())) continue;
-    Index row = 0;
-    while (all_within(states + row * width, width, flow.limit())) ++row;
-    fail_diverged(concat("path ", path_at(row)), point, flow.limit());
+    require_within_limit(flow, states, block.first(static_cast<std::size_t>(rows)), point);
   }
 }
 
@@ -50,15 +73,12 @@ template <class Encoder, PathBatch Batch, class Sink>
 void run_flow(const Encoder& encoder, const Batch& batch, int threads, const Sink& sink) {
   using T = typename Encoder::Scalar;
   const auto& flow = encoder.flow();
-  std::vector<Index> order(static_cast<std::size_t>(batch.size()));
-  std::iota(order.begin(), order.end(), Index{0});
-  std::ranges::sort(order, {}, [&](Index path) { return std::pair(-batch[path].rows(), path); });
+  const std::vector<Index> order = longest_first(batch);
 
   // A small batch takes smaller blocks, so that several threads find work.
   const Index rows = std::min(flow.block_rows, tile_rows * (1 + batch.size() / (8 * tile_rows)));
   const Index blocks = ceil_div(batch.size(), rows);
-  const Index room =
-      padded_to_lines<T>(rows * (flow.width() + Encoder::dim) + flow.work_size(rows));
+  const Index room = padded_to_lines<T>(rows * (flow.width() + flow.dim()) + flow.work_size(rows));
   RowMatrix<T> memory(worker_count(blocks, threads), room + padded_to_lines<T>(1));
   parallel_for(blocks, threads, [&](Index block, int worker) {
     const auto first = order.begin() + block * rows;

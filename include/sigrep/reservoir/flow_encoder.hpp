@@ -45,16 +45,42 @@ template <Real T>
                    divergence_advice);
 }
 
+/// A model may hold at most this many numbers.
+inline constexpr double max_model_values = 1 << 30;
+
+/// Throws unless a run-time size is positive, and equals the template argument if that is fixed.
+template <int Size>
+Index checked_size(const char* name, Index size) {
+  require(size >= 1, name, ": expected at least 1, got ", size);
+  require(Size == dynamic || size == Size, name, ": expected ", Size, ", got ", size);
+  return size;
+}
+
+/// Throws if a model with the product of these `sizes` as its number of values is too large.
+void require_model_fits(const char* name, auto... sizes) {
+  const double values = (1.0 * ... * static_cast<double>(sizes));
+  require(values <= max_model_values, name, ": it would hold ", values,
+          " numbers, over the limit of 2^30; lower its size");
+}
+
 }  // namespace detail
+
+/// The sizes of a reservoir or a sketch, at run time.
+struct EncoderShape {
+  Index dim = 0;   ///< The channels of a point.
+  Index size = 0;  ///< The number of features.
+};
 
 /// What reservoirs and sketches share: a path encoder whose state follows a controlled equation.
 /// Copies share the drawn matrices, so a copy costs only its state.
 ///
 /// A `Flow` holds those matrices and moves a block of states, one per row, along one step each. Its
-/// sizes are run-time values, so that its kernels compile once for all dimensions.
+/// sizes are run-time values, so that its kernels compile once for all dimensions. Its `Adjoint`
+/// is the transpose of that step; see flow_backward.hpp.
 template <class Flow, int Dim, int Size>
 class FlowEncoder {
-  static_assert(Dim >= 1 && Size >= 1, "sigrep: the dimension and the size must be at least 1");
+  static_assert((Dim >= 1 && Size >= 1) || (Dim == dynamic && Size == dynamic),
+                "sigrep: the dimension and the size must both be at least 1, or both dynamic");
 
  public:
   using Scalar = typename Flow::Scalar;       ///< Of the features.
@@ -70,36 +96,44 @@ class FlowEncoder {
   /// Appends a point. It does not allocate, and changes nothing if it throws.
   template <class Derived>
   void push(const Eigen::MatrixBase<Derived>& next) {
-    const Point<double, Dim> point = checked_point<Dim>(next, points_);
+    read_point(next, points_, next_);
     if (points_ > 0) {
-      const Point<Scalar, Dim> step = (point - last_).cwiseProduct(scales_).template cast<Scalar>();
+      step_ = (next_ - last_).cwiseProduct(scales_).template cast<Scalar>();
       const Index width = flow_->width();
       Scalar* trial = memory_.data() + width;
       std::copy_n(memory_.data(), width, trial);
-      flow_->advance(1, trial, step.data(), trial + width);
+      flow_->advance(1, trial, step_.data(), trial + width);
       if (!detail::all_within(trial, width, flow_->limit())) {
         detail::fail_diverged("stream", points_, flow_->limit());
       }
       std::copy_n(trial, width, memory_.data());
     }
-    last_ = point;
+    last_ = next_;
     ++points_;
   }
 
   /// The same for a braced list, as in `push({t, x})`.
-  void push(const Point<double, Dim>& point) { push<Point<double, Dim>>(point); }
+  void push(const Point<double, Dim>& point)
+    requires(Dim != dynamic)
+  {
+    push<Point<double, Dim>>(point);
+  }
 
   /// The state after the points pushed so far.
   Eigen::Map<const Eigen::Matrix<Scalar, Size, 1>> features() const {
-    return Eigen::Map<const Eigen::Matrix<Scalar, Size, 1>>(memory_.data());
+    return Eigen::Map<const Eigen::Matrix<Scalar, Size, 1>>(memory_.data(), flow_->feature_count());
   }
+
+  /// The number of channels.
+  int channels() const { return static_cast<int>(flow_->dim()); }
 
   /// The factor on each channel's steps. They start at one.
   const Point<double, Dim>& scales() const { return scales_; }
 
   /// Sets those factors, usually from `fit_scales`, and resets the stream.
   void set_scales(const Point<double, Dim>& scales) {
-    require(all_finite(scales.data(), Dim), "scales: expected finite numbers");
+    require(scales.size() == channels(), "scales: expected ", channels(), ", got ", scales.size());
+    require(all_finite(scales.data(), channels()), "scales: expected finite numbers");
     scales_ = scales;
     reset();
   }
@@ -132,7 +166,11 @@ class FlowEncoder {
   /// An encoder at the start of `flow`.
   explicit FlowEncoder(Flow flow)
       : flow_(std::make_shared<const Flow>(std::move(flow))),
-        memory_(Vector<Scalar>::Zero(2 * flow_->width() + flow_->work_size(1))) {
+        memory_(Vector<Scalar>::Zero(2 * flow_->width() + flow_->work_size(1))),
+        scales_(Point<double, Dim>::Ones(flow_->dim())),
+        last_(Point<double, Dim>::Zero(flow_->dim())),
+        next_(last_),
+        step_(last_.template cast<Scalar>()) {
     reset();
   }
 
@@ -142,8 +180,10 @@ class FlowEncoder {
  private:
   std::shared_ptr<const Flow> flow_;
   Vector<Scalar> memory_;  // the state, a trial state, and the flow's working values
-  Point<double, Dim> scales_ = Point<double, Dim>::Ones();
-  Point<double, Dim> last_ = Point<double, Dim>::Zero();
+  Point<double, Dim> scales_;
+  Point<double, Dim> last_;
+  Point<double, Dim> next_;
+  Point<Scalar, Dim> step_;
   Index points_ = 0;
 };
 

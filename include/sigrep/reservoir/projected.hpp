@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <sigrep/reservoir/flow_encoder.hpp>
 #include <sigrep/reservoir/jl.hpp>
 #include <sigrep/reservoir/solver.hpp>
 #include <sigrep/signature/stream.hpp>
@@ -15,8 +16,11 @@ struct ProjectionOptions {
 
 /// f(S): the truncated signature, level 0 included, under a JL map to R^Size. It is a PathEncoder.
 /// It shrinks the readout, but costs more than the signature itself.
-template <Real T, int Dim, int Depth, int Size>
+template <Real T, int Dim = dynamic, int Depth = dynamic, int Size = dynamic>
 class ProjectedSignature {
+  static_assert((Dim == dynamic) == (Size == dynamic),
+                "sigrep: the dimension and the size are both fixed or both dynamic");
+
  public:
   using Scalar = T;                           ///< Of the results.
   static constexpr int dim = Dim;             ///< The channels of a point.
@@ -25,7 +29,20 @@ class ProjectedSignature {
 
   /// Draws f.
   explicit ProjectedSignature(const ProjectionOptions& options = {})
-      : map_(tensor_size<Dim, Depth>, Size, options.seed) {}
+    requires(Dim != dynamic)
+      : map_(tensor_size<Dim, Depth>, Size, options.seed), features_(Vector<T>::Zero(Size)) {}
+
+  /// The same for sizes that are given at run time.
+  ProjectedSignature(EncoderShape shape, int last_level, const ProjectionOptions& options = {})
+      : map_(checked_inputs(shape, last_level), shape.size, options.seed),
+        stream_({static_cast<int>(shape.dim), last_level}),
+        features_(Vector<T>::Zero(shape.size)) {}
+
+  /// The number of channels.
+  int channels() const { return stream_.channels(); }
+
+  /// The shape of the signature.
+  TensorShape shape() const { return stream_.value().shape(); }
 
   /// Forgets the path.
   void reset() { stream_.reset(); }
@@ -52,9 +69,16 @@ class ProjectedSignature {
   }
 
  private:
+  static Index checked_inputs(EncoderShape shape, int last_level) {
+    const Index inputs = signature_size({detail::checked_channels<Dim>(shape.dim), last_level});
+    detail::require_model_fits("projection", inputs,
+                               detail::checked_size<Size>("size", shape.size));
+    return inputs;
+  }
+
   JlMap<T> map_;
   SignatureStream<T, Dim, Depth> stream_;
-  Vector<T> features_ = Vector<T>::Zero(Size);
+  Vector<T> features_;
 };
 
 /// x e_i, summed against du: appends a letter to each word of the coefficients `x`, and drops the

@@ -30,6 +30,7 @@ ReservoirWeights<T> draw_reservoir(Index dim, Index size, Coupling coupling,
                                    const ReservoirOptions& options) {
   require(dim >= 1 && size >= 1, "reservoir: expected a dimension and a size of 1 or more");
   const bool dense = coupling == Coupling::dense;
+  detail::require_model_fits("reservoir", dim, size, dense ? size : 1);
   ReservoirWeights<T> weights{RowMatrix<T>(dense ? dim * size : dim, size), RowMatrix<T>(dim, size),
                               Vector<T>(size)};
   Random(options.seed).fill_normal(weights.start, options.start_scale);
@@ -54,6 +55,7 @@ namespace detail {
 template <Real T, class Activation, Coupling Kind>
 class ReservoirFlow {
   using Kernel = std::conditional_t<Kind == Coupling::dense, DenseKernel<T>, ShiftKernel<T>>;
+  using Block = Eigen::Map<Vector<T>>;
 
  public:
   using Scalar = T;
@@ -90,6 +92,8 @@ class ReservoirFlow {
   const ReservoirWeights<T>& weights() const { return weights_; }
   const Activation& activation() const { return activation_; }
   T limit() const { return limit_; }
+  Index dim() const { return dim_; }
+  Index feature_count() const { return size_; }
   Index state_size() const { return size_; }
 
   /// An odd number of cache lines, so that the rows of a tile do not evict each other.
@@ -100,8 +104,9 @@ class ReservoirFlow {
     std::fill(std::copy_n(weights_.start.data(), size_, state), state + width(), T(0));
   }
 
-  [[gnu::noinline]] void advance(Index rows, T* states, const T* steps, T* work) const {
-    using Block = Eigen::Map<Vector<T>>;
+  /// With a `tape` it also keeps the states at which the fields are evaluated.
+  [[gnu::noinline]] void advance(Index rows, T* states, const T* steps, T* work,
+                                 T* tape = nullptr) const {
     const Index count = rows * width();
     Block x(states, count), change(work, count), at(work + count, count),
         sum(work + 2 * count, count);
@@ -109,9 +114,53 @@ class ReservoirFlow {
     for (Index i = 0; i < rows * dim_; ++i)
       substeps[i] = steps[i] / static_cast<T>(solver_.substeps);
     solve_segment<T>(solver_, x, change, at, sum, [&](const Block& from, Block& to) {
+      if (tape != nullptr) tape = std::copy_n(from.data(), count, tape);
       kernel_.evaluate(activation_, {rows, from.data(), substeps, to.data(), work + 3 * count});
     });
   }
+
+  /// See flow_backward.hpp.
+  class Adjoint {
+   public:
+    explicit Adjoint(const ReservoirFlow& flow)
+        : flow_(&flow), matrices_(widened(flow.weights_.matrices, flow.width())) {}
+
+    Index work_size(Index rows) const {
+      const CdeSolver& solver = flow_->solver_;
+      const auto stages = static_cast<Index>(tableau_of<T>(solver.method).stages);
+      return flow_->work_size(rows) + (1 + stages * solver.substeps) * rows * flow_->width();
+    }
+
+    void add_cotangent(const T* features, T* adjoint) const {
+      for (Index i = 0; i < flow_->size_; ++i) adjoint[i] += features[i];
+    }
+
+    void step(Index rows, const T* states, const T* steps, T* adjoints, T* step_gradients,
+              T* work) const {
+      const ReservoirFlow& flow = *flow_;
+      const Index count = rows * flow.width();
+      T* const moved = work + flow.work_size(rows);
+      std::copy_n(states, count, moved);
+      flow.advance(rows, moved, steps, work, moved + count);  // it leaves the substeps in `work`
+
+      const T* tape = work + work_size(rows);
+      Block adjoint(adjoints, count), change(work, count), at(work + count, count),
+          sum(work + 2 * count, count);
+      std::fill_n(step_gradients, rows * flow.dim_, T(0));
+      solve_segment_backward<T>(
+          flow.solver_, adjoint, change, at, sum, [&](Block& from, Block& to) {
+            tape -= count;
+            flow.kernel_.pull_back(flow.activation_, matrices_,
+                                   {rows, tape, work + 4 * count, from.data(), work + 3 * count},
+                                   {to.data(), step_gradients});
+          });
+      Block(step_gradients, rows * flow.dim_) /= static_cast<T>(flow.solver_.substeps);
+    }
+
+   private:
+    const ReservoirFlow* flow_;
+    RowMatrix<T> matrices_;
+  };
 
   static void visit_fields(auto& self, auto&& visit) {
     const int activation_kind = kind_of_activation<Activation>;
@@ -138,8 +187,10 @@ class ReservoirFlow {
 
 /// The randomized signature: the solution in R^Size of dX = sum_i sigma(A_i X + b_i) du^i, for
 /// fixed random A_i, b_i and X_0. It is a PathEncoder; `final_states` and `prefix_states` run
-/// batches.
-template <Real T, int Dim, int Size, class Activation = Tanh, Coupling Kind = Coupling::dense>
+/// batches. With dynamic sizes, give them as in `RandomizedSignature<double>({.dim = 3, .size =
+/// 64})`.
+template <Real T, int Dim = dynamic, int Size = dynamic, class Activation = Tanh,
+          Coupling Kind = Coupling::dense>
 class RandomizedSignature
     : public FlowEncoder<detail::ReservoirFlow<T, Activation, Kind>, Dim, Size> {
   static_assert(ReservoirActivation<Activation, T>,
@@ -150,7 +201,16 @@ class RandomizedSignature
  public:
   /// Draws the matrices from `options.seed`.
   explicit RandomizedSignature(const ReservoirOptions& options = {})
+    requires(Dim != dynamic)
       : RandomizedSignature(options, draw_reservoir<T>(Dim, Size, Kind, options)) {}
+
+  /// The same for sizes that are given at run time.
+  explicit RandomizedSignature(EncoderShape shape, const ReservoirOptions& options = {})
+    requires(Dim == dynamic)
+      : RandomizedSignature(
+            options,
+            draw_reservoir<T>(detail::checked_size<Dim>("dim", shape.dim),
+                              detail::checked_size<Size>("size", shape.size), Kind, options)) {}
 
   /// Takes the matrices as given; the options' three scales are not applied to them.
   RandomizedSignature(const ReservoirOptions& options, ReservoirWeights<T> weights)
@@ -159,7 +219,9 @@ class RandomizedSignature
   /// The same, for an activation with settings of its own.
   RandomizedSignature(const ReservoirOptions& options, ReservoirWeights<T> weights,
                       Activation activation)
-      : Base({Dim, Size, options, std::move(weights), std::move(activation)}) {}
+      : Base({detail::checked_size<Dim>("dim", Dim == dynamic ? weights.biases.rows() : Dim),
+              detail::checked_size<Size>("size", Size == dynamic ? weights.start.size() : Size),
+              options, std::move(weights), std::move(activation)}) {}
 
   /// The A_i, b_i and X_0.
   const ReservoirWeights<T>& weights() const { return this->flow().weights(); }
@@ -178,11 +240,11 @@ class RandomizedSignature
 };
 
 /// dX = sum_i (A_i X + b_i) du^i.
-template <Real T, int Dim, int Size, Coupling Kind = Coupling::dense>
+template <Real T, int Dim = dynamic, int Size = dynamic, Coupling Kind = Coupling::dense>
 using LinearReservoir = RandomizedSignature<T, Dim, Size, Identity, Kind>;
 
 /// dX[a] = sum_i sigma(w_i[a] X[a - 1 mod Size] + b_i[a]) du^i, at a cost linear in Size.
-template <Real T, int Dim, int Size, class Activation = Tanh>
+template <Real T, int Dim = dynamic, int Size = dynamic, class Activation = Tanh>
 using ShiftReservoir = RandomizedSignature<T, Dim, Size, Activation, Coupling::shift>;
 
 }  // namespace sigrep

@@ -16,14 +16,16 @@ template <PathEncoder Encoder>
 struct Readout {
   Encoder encoder{};  ///< It reads the scaled path.
   /// The factor on each channel.
-  Point<double, Encoder::dim> scales = Point<double, Encoder::dim>::Ones();
+  Point<double, Encoder::dim> scales =
+      Point<double, Encoder::dim>::Ones(detail::channels_of(encoder));
   Ridge<double> ridge{};   ///< From the features to the outputs.
   bool per_point = false;  ///< Whether it predicts at every point, or once for each path.
 
   /// A row of outputs for each path, or for each point, stacked at `point_offsets`.
   template <PathBatch Batch>
-  RowMatrix<double> predict(const Batch& paths, Execution execution = {}) const {
-    detail::check_batch<Encoder>(paths);
+  RowMatrix<double> predict(const Batch& batch, Execution execution = {}) const {
+    const auto& paths = detail::viewed(batch);
+    detail::check_batch(encoder, paths);
     std::vector<Index> all(static_cast<std::size_t>(paths.size()));
     std::iota(all.begin(), all.end(), Index{0});
     RowMatrix<double> outputs(per_point ? point_offsets(paths)[paths.size()] : paths.size(),
@@ -59,12 +61,15 @@ struct ReadoutOptions {
 /// and the readout is then fitted to all. The encoder sees each path from its first point on: if
 /// the level matters, add a basepoint. The fitted scales replace any that the encoder has.
 template <PathEncoder Encoder, PathBatch Batch, class Targets>
-Readout<Encoder> fit_readout(Encoder encoder, const Batch& paths,
+Readout<Encoder> fit_readout(Encoder encoder, const Batch& batch,
                              const Eigen::MatrixBase<Targets>& targets,
                              const ReadoutOptions& options = {}) {
   using Scales = Point<double, Encoder::dim>;
-  if constexpr (requires { encoder.set_scales(Scales()); }) encoder.set_scales(Scales::Ones());
-  detail::check_batch<Encoder>(paths);
+  const auto& paths = detail::viewed(batch);
+  const int dim = detail::channels_of(encoder);
+  const Index width = detail::feature_count_of(encoder);
+  if constexpr (requires { encoder.set_scales(Scales()); }) encoder.set_scales(Scales::Ones(dim));
+  detail::check_batch(encoder, paths);
   const RowMatrix<double> y = targets.template cast<double>();
   const Index count = paths.size(), points = point_offsets(paths)[count];
   require(std::min(count, options.search_paths) >= 5, "paths: expected at least 5, got ",
@@ -72,9 +77,9 @@ Readout<Encoder> fit_readout(Encoder encoder, const Batch& paths,
   require(y.rows() == count || y.rows() == points, "targets: expected a row for each of the ",
           count, " paths or each of the ", points, " points, got ", y.rows());
   detail::check_targets(y, options.observed);
-  require(!options.scales || (options.scales->size() == Encoder::dim &&
-                              all_finite(options.scales->data(), Encoder::dim)),
-          "scales: expected ", Encoder::dim, " finite numbers");
+  require(
+      !options.scales || (options.scales->size() == dim && all_finite(options.scales->data(), dim)),
+      "scales: expected ", dim, " finite numbers");
   const bool per_point = y.rows() != count;
   const Index samples =
       options.observed.size() == 0 ? y.rows() : options.observed.rowwise().any().count();
@@ -83,8 +88,7 @@ Readout<Encoder> fit_readout(Encoder encoder, const Batch& paths,
     std::array<std::vector<Index>, 2> sets;
     for (Index i = 0; i < used; ++i)
       sets[detail::fold_of(i, used) == detail::fold_count - 1 ? 1 : 0].push_back(i * count / used);
-    detail::ReadoutSamples<double> data(Encoder::feature_count, y, options.observed,
-                                        samples * used / count < Encoder::feature_count);
+    detail::ReadoutSamples<double> data(width, y, options.observed, samples * used / count < width);
     for (const bool validation : {false, true}) {
       detail::for_each_piece(encoder, paths, sets[validation ? 1 : 0], scales, per_point,
                              options.threads,
@@ -95,7 +99,7 @@ Readout<Encoder> fit_readout(Encoder encoder, const Batch& paths,
     return data.fit(options.threads);
   };
   const Scales scales = search_scales(
-      options.scales ? Scales(*options.scales) : fit_scales(paths),
+      options.scales ? Scales(*options.scales) : Scales(fit_scales(paths)),
       [&](const Scales& trial) {
         return fit_to(std::min(count, options.search_paths), trial).validation_error;
       },

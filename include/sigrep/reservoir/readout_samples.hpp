@@ -11,21 +11,21 @@ namespace sigrep::detail {
 /// the places of the features among those of all paths.
 template <class Encoder, PathBatch Batch, class Use>
 void for_each_piece(const Encoder& encoder, const Batch& paths, std::span<const Index> chosen,
-                    const Point<double, Batch::dim>& scales, bool per_point, int threads,
+                    const Point<double, Encoder::dim>& scales, bool per_point, int threads,
                     Use&& use) {
-  constexpr Index piece_values = Index{1} << 21,
-                  piece_rows = piece_values / Encoder::feature_count + 1;
+  constexpr Index piece_values = Index{1} << 21;
+  const Index piece_rows = piece_values / feature_count_of(encoder) + 1;
   const Vector<Index> offsets = point_offsets(paths);
   const auto append = [&](RaggedBatch<double, Batch::dim>& to, Index index) {
     const Path<double, Batch::dim> path = paths[index].template cast<double>();
     to.push_back(Path<double, Batch::dim>(path.rowwise() - path.row(0)) * scales.asDiagonal());
   };
   for (auto next = chosen.begin(); next != chosen.end();) {
-    RaggedBatch<double, Batch::dim> piece;
+    RaggedBatch<double, Batch::dim> piece(scales.size());
     std::vector<Index> rows;
     const auto first = next;
     for (Index points = 0; next != chosen.end() && std::ssize(rows) < piece_rows &&
-                           points * Batch::dim < piece_values;
+                           points * scales.size() < piece_values;
          ++next) {
       append(piece, *next);
       points += paths[*next].rows();
@@ -38,7 +38,7 @@ void for_each_piece(const Encoder& encoder, const Batch& paths, std::span<const 
       features = encode_batch(encoder, piece, threads, per_point);
     } catch (const Divergence&) {
       // Fails again with each path in its own place, so that the message has the caller's index.
-      RaggedBatch<double, Batch::dim> in_place;
+      RaggedBatch<double, Batch::dim> in_place(scales.size());
       for (auto index = first; index != next; append(in_place, *index++)) {
         while (in_place.size() < *index)
           in_place.push_back(paths[*index].topRows(1).template cast<double>());

@@ -14,10 +14,11 @@ namespace sigrep {
 /// A channel's size is its range or, if larger, its root quadratic variation: the latter alone
 /// would blow up a smooth channel such as time. A channel that never moves gets the factor 0.
 template <PathBatch Batch>
-Point<double, Batch::dim> fit_scales(const Batch& batch) {
-  constexpr int dim = Batch::dim;
+Point<double, batch_dim<Batch>> fit_scales(const Batch& paths) {
+  constexpr int dim = batch_dim<Batch>;
+  const auto& batch = detail::viewed(paths);
   require(batch.size() > 0, "paths: expected at least one to fit scales to");
-  RowMatrix<double> sizes(batch.size(), dim);
+  RowMatrix<double> sizes(batch.size(), detail::channels_of(batch));
   for (Index index = 0; index < batch.size(); ++index) {
     detail::check_batch_path(batch, index);
     const Path<double, dim> path = batch[index].template cast<double>();
@@ -28,7 +29,8 @@ Point<double, Batch::dim> fit_scales(const Batch& batch) {
   }
   const Point<double, dim> typical =
       sizes.colwise().norm() / std::sqrt(static_cast<double>(batch.size()));
-  require(all_finite(typical.data(), dim), "paths: their squares overflow; scale them down");
+  require(all_finite(typical.data(), typical.size()),
+          "paths: their squares overflow; scale them down");
   const double share =
       std::sqrt(2 / std::max(2.0, static_cast<double>((typical.array() > 0).count())));
   return typical.unaryExpr([&](double size) { return size > 0 ? share / size : 0; });
@@ -49,20 +51,21 @@ template <int Dim, std::invocable<const Point<double, Dim>&> ValidationError>
 Point<double, Dim> search_scales(const Point<double, Dim>& start, ValidationError&& error,
                                  const ScaleSearch& search = {}) {
   using Scales = Point<double, Dim>;
-  require(search.groups.empty() || std::ssize(search.groups) == Dim,
-          "groups: expected a label for each of the ", Dim, " channels, got ",
+  require(search.groups.empty() || std::ssize(search.groups) == start.size(),
+          "groups: expected a label for each of the ", start.size(), " channels, got ",
           search.groups.size());
   require(search.rounds >= 0, "rounds: expected 0 or more, got ", search.rounds);
   if (search.rounds == 0) return start;
   std::map<int, std::vector<Index>> groups;
-  for (int channel = 0; channel < Dim; ++channel) {
+  for (int channel = 0; channel < start.size(); ++channel) {
     if (start[channel] == 0) continue;
     groups[search.groups.empty() ? channel : search.groups[static_cast<std::size_t>(channel)]]
         .push_back(channel);
   }
-  std::vector<Scales> directions{Scales::Ones()};
+  std::vector<Scales> directions{Scales::Ones(start.size())};
   for (const auto& group : groups) {
-    if (groups.size() > 1) directions.emplace_back(Scales::Zero())(group.second).setOnes();
+    if (groups.size() > 1)
+      directions.emplace_back(Scales::Zero(start.size()))(group.second).setOnes();
   }
 
   constexpr double diverged = std::numeric_limits<double>::max();
@@ -78,10 +81,10 @@ Point<double, Dim> search_scales(const Point<double, Dim>& start, ValidationErro
       return diverged;
     }
   };
-  Scales best = Scales::Zero();
+  Scales best = Scales::Zero(start.size());
   double least = error_at(best);
   for (int shrunk = 0; least == diverged && shrunk < longest_walk; ++shrunk)
-    least = error_at(best -= Scales::Ones());
+    least = error_at(best -= Scales::Ones(start.size()));
   const auto walk = [&](const Scales& step) {
     int taken = 0;
     for (; taken < longest_walk; ++taken) {

@@ -43,28 +43,52 @@ inline void check_solver(const CdeSolver& solver) {
   require(solver.substeps >= 1, "solver.substeps: expected 1 or more, got ", solver.substeps);
 }
 
+/// In all three methods stage j starts from x + reach[j] * (the change of stage j - 1).
+template <Real T>
+struct Tableau {
+  std::size_t stages;
+  std::array<T, 4> reach, weight;
+};
+
+template <Real T>
+const Tableau<T>& tableau_of(CdeMethod method) {
+  static constexpr T half = T(0.5), third = T(1) / 3, sixth = T(1) / 6;
+  static constexpr std::array<Tableau<T>, 3> tableaus{
+      {{1, {0}, {1}},
+       {2, {0, 1}, {half, half}},
+       {4, {0, half, half, 1}, {sixth, third, third, sixth}}}};
+  return tableaus[static_cast<std::size_t>(method)];
+}
+
 /// Moves `x` along one segment. `evaluate(at, change)` writes the fields at `at` times one substep;
 /// `change`, `at` and `sum` are working vectors shaped like `x`.
 template <Real T, class State, class Evaluate>
 void solve_segment(const CdeSolver& solver, State& x, State& change, State& at, State& sum,
                    Evaluate&& evaluate) {
-  // In all three methods stage j starts from x + reach[j] * (the change of stage j - 1).
-  struct Tableau {
-    std::size_t stages;
-    std::array<T, 4> reach, weight;
-  };
-  static constexpr T half = T(0.5), third = T(1) / 3, sixth = T(1) / 6;
-  static constexpr std::array<Tableau, 3> tableaus{
-      {{1, {0}, {1}},
-       {2, {0, 1}, {half, half}},
-       {4, {0, half, half, 1}, {sixth, third, third, sixth}}}};
-  const auto& [stages, reach, weight] = tableaus[static_cast<std::size_t>(solver.method)];
-
+  const auto& [stages, reach, weight] = tableau_of<T>(solver.method);
   for (int substep = 0; substep < solver.substeps; ++substep) {
     for (std::size_t stage = 0; stage < stages; ++stage) {
       if (stage > 0) at = x + reach[stage] * change;
       evaluate(stage == 0 ? x : at, change);
       (stage + 1 == stages ? x : sum) = (stage == 0 ? x : sum) + weight[stage] * change;
+    }
+  }
+}
+
+/// The transpose of `solve_segment`: `adjoint` goes from the segment's end to its start.
+/// `pull_back(change, at)` is called for each evaluation, the last first. From the cotangent of its
+/// change it writes that of the state it was given.
+template <Real T, class State, class PullBack>
+void solve_segment_backward(const CdeSolver& solver, State& adjoint, State& change, State& at,
+                            State& sum, PullBack&& pull_back) {
+  const auto& [stages, reach, weight] = tableau_of<T>(solver.method);
+  for (int substep = 0; substep < solver.substeps; ++substep) {
+    sum = adjoint;
+    for (std::size_t stage = stages; stage-- > 0;) {
+      change = weight[stage] * sum;
+      if (stage + 1 < stages) change += reach[stage + 1] * at;
+      pull_back(change, at);
+      adjoint += at;
     }
   }
 }

@@ -11,104 +11,126 @@ namespace detail {
 
 /// Whether level 1 of `signature` is the path's increment, up to generous rounding. The backward
 /// pass undoes steps from the signature, so that of another path would give a wrong gradient.
-template <Real T, int Dim>
-bool belongs_to(const T* signature, PathView<T, Dim> path) {
+template <Real T>
+bool belongs_to(const T* signature, Points<T> path, int dim) {
   constexpr T tolerance = std::same_as<T, float> ? T(1e-3) : T(1e-6);
-  const Index steps = step_count(path);
-  for (int i = 0; i < Dim && steps > 0; ++i) {
-    const T error = std::abs(signature[1 + i] - (path(steps, i) - path(0, i)));
+  const Index steps = path.steps();
+  for (int i = 0; i < dim && steps > 0; ++i) {
+    const auto offset = [&](Index point) { return path.data[point * dim + i] - path.data[i]; };
+    const T error = std::abs(signature[1 + i] - offset(steps));
     if (error <= tolerance * std::abs(signature[1 + i])) continue;
     T reach = 0;
-    for (Index point = 1; point <= steps; ++point) {
-      reach = std::max(reach, std::abs(path(point, i) - path(0, i)));
-    }
+    for (Index point = 1; point <= steps; ++point) reach = std::max(reach, std::abs(offset(point)));
     if (error > tolerance * reach) return false;
   }
   return signature[0] == 1;
 }
 
 /// Throws the reason why the gradient of this path is missing or not finite.
-template <int Depth, PathBatch Batch, Real T>
-[[noreturn]] void explain_gradient(const Batch& batch, Index path, const T* signature,
-                                   const T* cotangent) {
-  constexpr Index size = tensor_size<Batch::dim, Depth>;
-  const std::string name = path_name(batch, path);
-  require_finite_path_of(batch, path);
+template <Real T>
+[[noreturn]] void explain_gradient(const Paths<T>& paths, Index path, Index size,
+                                   const T* signature, const T* cotangent) {
+  const std::string name = paths.name(path);
+  paths.require_finite(path);
   require_finite_coefficients(signature, size, "signature of " + name);
   require_finite_coefficients(cotangent, size, "cotangent of " + name);
-  require(belongs_to<T, Batch::dim>(signature, batch[path]), name,
+  require(belongs_to(signature, paths[path], paths.dim()), name,
           ": the signature given is not that of this path");
-  fail<Divergence>(name, ": the gradient overflows; scale the path or the cotangent down");
+  fail_gradient_overflow(name);
 }
 
-/// The gradients of all points of a batch, from a row of signature and of cotangent for each path.
-template <int Depth, PathBatch Batch, Real T>
-Path<T, Batch::dim> differentiate(const Batch& batch, const T* signatures, const T* cotangents,
-                                  Execution execution) {
-  constexpr int dim = Batch::dim;
-  constexpr Index size = tensor_size<dim, Depth>;
-  constexpr bool closed_form = dim == 1 || Depth == 1;
+/// Writes the gradients of all points, from a row of signature and of cotangent for each path.
+template <class S, Real T>
+void differentiate(S shape, const Paths<T>& paths, const T* signatures, const T* cotangents,
+                   T* gradients, Execution execution) {
+  const int dim = shape.dim;
+  const Index size = shape.size;
+  const bool closed_form = has_closed_form(shape);
   const auto explain = [&](Index path) {
-    explain_gradient<Depth>(batch, path, signatures + path * size, cotangents + path * size);
+    explain_gradient(paths, path, size, signatures + path * size, cotangents + path * size);
   };
   require_thread_count(execution.threads);
-  const Vector<Index> offsets = point_offsets(batch);
-  Path<T, dim> gradients(offsets[batch.size()], dim);
   bool finite = true;
-  for (Index path = 0; path < batch.size(); ++path) {
+  for (Index path = 0, at = 0; path < paths.size(); at += paths[path++].count * dim) {
     const T* const signature = signatures + path * size;
-    T* const gradient = gradients.data() + offsets[path] * dim;
-    if (!belongs_to<T, dim>(signature, batch[path])) explain(path);
-    if constexpr (closed_form) require_finite_path_of(batch, path);
-    if (batch[path].rows() < 2) {
-      std::fill_n(gradient, batch[path].size(), T(0));
-    } else if constexpr (closed_form) {
-      finite &= differentiate_closed_form<dim, Depth>(signature, cotangents + path * size, gradient,
-                                                      step_count(batch[path]));
+    if (!belongs_to(signature, paths[path], dim)) explain(path);
+    if (closed_form) paths.require_finite(path);
+    if (paths[path].count < 2) {
+      std::fill_n(gradients + at, paths[path].count * dim, T(0));
+    } else if (closed_form) {
+      finite &= differentiate_closed_form(shape, signature, cotangents + path * size,
+                                          gradients + at, paths[path].steps());
     }
   }
-  if constexpr (!closed_form) {
-    const Index steps = total_steps(batch);
-    if (batch.size() == 1 && steps > 0 && steps <= 4 * lane_count<T>) {
-      Peeler<T, dim, Depth>().write_step_gradients(batch[0], signatures, cotangents,
-                                                   gradients.data());
-      finite = step_to_point_gradients<dim>(gradients.data(), steps);
-    } else {
-      finite = differentiate_on_lanes<T, dim, Depth>(Plan<T, T>(batch), signatures, cotangents,
-                                                     gradients.data(), execution.threads);
+  if constexpr (may_walk<S>) {
+    const Index steps = paths.steps();
+    if (!closed_form && paths.size() == 1 && steps > 0 && steps <= 4 * lane_count<T>) {
+      Peeler<T, S>(shape).write_step_gradients(paths[0], signatures, cotangents, gradients);
+      finite = step_to_point_gradients(dim, gradients, steps);
+    } else if (!closed_form) {
+      finite = differentiate_on_lanes(TensorWords<T, S>(shape, shape.depth), paths, signatures,
+                                      cotangents, gradients, execution.threads);
     }
   }
-  for (Index path = 0; !finite && path < batch.size(); ++path) {
-    if (!all_finite(gradients.data() + offsets[path] * dim, batch[path].size())) explain(path);
+  for (Index path = 0, at = 0; !finite && path < paths.size(); at += paths[path++].count * dim) {
+    if (!all_finite(gradients + at, paths[path].count * dim)) explain(path);
   }
-  return gradients;
+}
+
+/// The gradient of one path, shaped like it.
+template <class Derived, Real T, int Dim, int Depth>
+auto differentiate_one(const SinglePath<Derived>& one, const Tensor<T, Dim, Depth>& sig,
+                       const Tensor<T, Dim, Depth>& cotangent, Execution execution) {
+  static_assert((Dim == dynamic || Derived::ColsAtCompileTime == Dim) &&
+                    std::same_as<typename Derived::Scalar, T>,
+                "sigrep: the path and its signature differ in dimension or in scalar");
+  const auto shape = kernel_shape(sig, cotangent);
+  require(one.channels() == shape.dim, "path: expected the ", int{shape.dim},
+          " channels of its signature, got ", one.channels());
+  return written_gradients(one, shape.dim, [&](std::span<T> out) {
+    differentiate(shape, paths_of(one), sig.data(), cotangent.data(), out.data(), execution);
+  });
 }
 
 }  // namespace detail
 
-/// The gradient of dot(cotangent, signature<Depth>(path)), shaped like the path.
+/// The gradient of dot(cotangent, signature(path)), shaped like the path.
 /// `sig` is that signature. Working memory does not grow with the path's length.
 template <class Derived, Real T, int Dim, int Depth>
-Path<T, Dim> signature_backward(const Eigen::DenseBase<Derived>& path,
-                                const Tensor<T, Dim, Depth>& sig,
-                                const Tensor<T, Dim, Depth>& cotangent, Execution execution = {}) {
-  const detail::SinglePath<Derived> batch(path);
-  static_assert(Derived::ColsAtCompileTime == Dim && std::same_as<typename Derived::Scalar, T>,
-                "sigrep: the path and its signature differ in dimension or in scalar");
-  return detail::differentiate<Depth>(batch, sig.data(), cotangent.data(), execution);
+auto signature_backward(const Eigen::DenseBase<Derived>& path, const Tensor<T, Dim, Depth>& sig,
+                        const Tensor<T, Dim, Depth>& cotangent, Execution execution = {}) {
+  return detail::differentiate_one(detail::SinglePath<Derived>(path), sig, cotangent, execution);
 }
 
+///@{
 /// The same for a batch, where `sigs` and `cotangents` have a row per path. The result has a row
 /// per point, path after path (see `point_offsets`): its memory is laid out like a BatchView's.
+template <PathBatch Batch, DepthArgument Depth, class Sigs, class Cotangents>
+void signatures_backward_into(const Batch& batch, Depth depth, const Eigen::MatrixBase<Sigs>& sigs,
+                              const Eigen::MatrixBase<Cotangents>& cotangents,
+                              std::span<BatchScalar<Batch>> out, Execution execution = {}) {
+  using Rows = detail::InputRows<BatchScalar<Batch>>;
+  const auto shape = detail::shape_for(batch, depth);
+  const auto paths = detail::paths_of(batch);
+  const Rows sig_rows(sigs, "signatures", paths.size(), shape.size);
+  const Rows cotangent_rows(cotangents, "cotangents", paths.size(), shape.size);
+  detail::differentiate(shape, paths, sig_rows[0], cotangent_rows[0],
+                        detail::checked_output(out, paths.points(), paths.dim()), execution);
+}
+template <PathBatch Batch, DepthArgument Depth, class Sigs, class Cotangents>
+auto signatures_backward(const Batch& batch, Depth depth, const Eigen::MatrixBase<Sigs>& sigs,
+                         const Eigen::MatrixBase<Cotangents>& cotangents,
+                         Execution execution = {}) {
+  return detail::written_gradients(batch, detail::shape_for(batch, depth).dim, [&](auto out) {
+    signatures_backward_into(batch, depth, sigs, cotangents, out, execution);
+  });
+}
 template <int Depth, PathBatch Batch, class Sigs, class Cotangents>
 auto signatures_backward(const Batch& batch, const Eigen::MatrixBase<Sigs>& sigs,
                          const Eigen::MatrixBase<Cotangents>& cotangents,
                          Execution execution = {}) {
-  using Rows = detail::InputRows<typename Batch::Scalar>;
-  constexpr Index size = tensor_size<Batch::dim, Depth>;
-  const Rows sig_rows(sigs, "signatures", batch.size(), size);
-  const Rows cotangent_rows(cotangents, "cotangents", batch.size(), size);
-  return detail::differentiate<Depth>(batch, sig_rows[0], cotangent_rows[0], execution);
+  return signatures_backward(batch, fixed_depth<Depth>, sigs, cotangents, execution);
 }
+///@}
 
 }  // namespace sigrep

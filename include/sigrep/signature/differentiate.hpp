@@ -8,81 +8,87 @@
 
 namespace sigrep::detail {
 
-/// One thread's memory for the gradients of a group.
-template <Real T, int Dim, int Depth>
+[[noreturn]] inline void fail_gradient_overflow(std::string_view name) {
+  fail<Divergence>(name, ": the gradient overflows; scale the path or the cotangent down");
+}
+
+/// One thread's memory for the gradients of a group. For `Words` see tensor_words.hpp.
+template <Real T, class Words>
 class LaneDifferentiator {
   using V = Lanes<T>;
-  using Layout = BlockLayout<Dim, Depth>;
-  static constexpr Index size = tensor_size<Dim, Depth>;
-  static constexpr Index below_top = level_start(Dim, Depth);
 
  public:
-  LaneDifferentiator() {
-    Layout::template fill_root<T>(partials_);
-    std::fill_n(partial_gradients_, Layout::partial_count, V{});
+  explicit LaneDifferentiator(const Words& words)
+      : words_(words),
+        memory_(make_scratch<V>(2 * (words.block * words.dim + words.partial_count()) +
+                                words.inner_size() + words.size)) {
+    fill_root<T>(words.block, words.height(), memory_.get());
+    std::fill_n(memory_.get() + words.partial_count(), words.partial_count(), V{});
   }
 
   /// `signatures` and `cotangents` have a row for each segment.
-  template <Real Source>
-  void write_step_gradients(const Group<T, Source>& group, const T* signatures, const T* cotangents,
+  void write_step_gradients(const Group<T, T>& group, const T* signatures, const T* cotangents,
                             T* gradients) {
-    gather_lanes<T>(group.rows(signatures, size), all_lanes<T>(below_top), below_top, state_);
-    gather_lanes<T>(group.rows(cotangents, size), all_lanes<T>(size), size, cotangent_);
-    const WordSet words = choose_words<T, Dim, Depth, Depth>(group.steps());
-    if constexpr (may_rebuild<T, Dim, Depth, Depth>) {
-      if (words == WordSet::lyndon_prefixes) {
-        rebuild_table<Dim, Depth>().apply_backward(state_, cotangent_);
-      }
-    }
+    const Index size = words_.size;
+    const Index inner = words_.inner_size();
+    const int dim = words_.dim;
+    V* const partials = memory_.get();
+    V* const partial_gradients = partials + words_.partial_count();
+    V* const steps = partial_gradients + words_.partial_count();
+    V* const step_gradients = steps + words_.block * dim;
+    V* const state = step_gradients + words_.block * dim;
+    V* const cotangent = state + inner;
+    gather_lanes<T>(group.rows(signatures, size), all_lanes<T>(inner), inner, state);
+    gather_lanes<T>(group.rows(cotangents, size), all_lanes<T>(size), size, cotangent);
+    const Walked walked = words_.choose(group.steps());
+    words_.complete_backward(walked, state, cotangent);
     Index start = group.steps();
-    for (Index blocks = ceil_div(start, Layout::steps); blocks > 0; --blocks) {
+    for (Index blocks = ceil_div(start, words_.block); blocks > 0; --blocks) {
       const Index count = ceil_div(start, blocks);
       start -= count;
-      group.template load_steps<Dim>(start, count, steps_);
-      std::fill_n(step_gradients_, count * Dim, V{});
-      BackwardPass<T, Dim, Depth> pass{{state_, partials_, steps_, static_cast<int>(count)},
-                                       cotangent_,
-                                       partial_gradients_,
-                                       step_gradients_};
-      walk<Dim, Depth>(pass, words);
+      group.load_steps(dim, start, count, steps);
+      std::fill_n(step_gradients, count * dim, V{});
+      const BackwardPass<T, decltype(Words::dim), decltype(Words::block)> pass{
+          {state, partials, steps, static_cast<int>(count), words_.dim, words_.block},
+          cotangent,
+          partial_gradients,
+          step_gradients};
+      words_.walk(pass, walked);
       const auto ends = per_lane<T>([&](int lane) {
-        return gradients + Dim * (group[lane].first_point + std::min(start + 1, group[lane].steps));
+        return gradients + dim * (group[lane].first_point + std::min(start + 1, group[lane].steps));
       });
-      scatter_lanes(step_gradients_, ends, group.template sizes<Dim>(start, count));
+      scatter_lanes(step_gradients, ends, group.sizes(dim, start, count));
     }
   }
 
  private:
-  V steps_[Layout::steps * Dim];
-  V step_gradients_[Layout::steps * Dim];
-  V partials_[Layout::partial_count];
-  V partial_gradients_[Layout::partial_count];
-  V state_[below_top];
-  V cotangent_[size];
+  Words words_;
+  Scratch<V> memory_;
 };
 
 /// A point ends one step and starts the next: g_p <- g_p - g_(p + 1), with no step before point 0.
 /// Returns whether the result is finite.
-template <int Dim, Real T>
-bool step_to_point_gradients(T* gradient, Index steps) {
-  std::fill_n(gradient, Dim, T(0));
-  const Index count = steps * Dim;
+template <Real T>
+bool step_to_point_gradients(int dim, T* gradient, Index steps) {
+  std::fill_n(gradient, dim, T(0));
+  const Index count = steps * dim;
   const Index whole = count - count % lane_count<T>;
   for (Index i = 0; i < whole; i += lane_count<T>) {
-    store_lanes(gradient + i, load_lanes(gradient + i) - load_lanes(gradient + i + Dim));
+    store_lanes(gradient + i, load_lanes(gradient + i) - load_lanes(gradient + i + dim));
   }
-  for (Index i = whole; i < count; ++i) gradient[i] -= gradient[i + Dim];
-  return all_finite(gradient, count + Dim);
+  for (Index i = whole; i < count; ++i) gradient[i] -= gradient[i + dim];
+  return all_finite(gradient, count + dim);
 }
 
 /// From the cotangent of the product of `count` signatures, writes the cotangent of each factor.
-template <int Dim, int Depth, Real T>
-void split_cotangent(const T* factors, Index count, const T* cotangent, T* factor_cotangents) {
-  constexpr Index size = tensor_size<Dim, Depth>;
+template <class Words, Real T>
+void split_cotangent(const Words& words, const T* factors, Index count, const T* cotangent,
+                     T* factor_cotangents) {
+  const Index size = words.size;
   const Scratch<T> prefixes = make_scratch<T>(count * size);
   std::copy_n(factors, (count - 1) * size, prefixes.get());
   for (Index i = 1; i + 1 < count; ++i) {
-    prepend_signature<Dim, Depth>(&prefixes[(i - 1) * size], &prefixes[i * size]);
+    words.join(&prefixes[(i - 1) * size], &prefixes[i * size], &prefixes[i * size]);
   }
   // Row i holds the cotangent of the prefix that ends with factor i, until that is split.
   T* const whole = &prefixes[(count - 1) * size];
@@ -90,8 +96,7 @@ void split_cotangent(const T* factors, Index count, const T* cotangent, T* facto
   std::copy_n(cotangent, size, whole);
   for (Index i = count - 1; i > 0; --i) {
     T* const left = factor_cotangents + (i - 1) * size;
-    multiply_backward<Dim, Depth>(&prefixes[(i - 1) * size], factors + i * size, whole, left,
-                                  left + size);
+    words.join_backward(&prefixes[(i - 1) * size], factors + i * size, whole, left, left + size);
     if (i > 1) {
       std::copy_n(left, size, whole);
       std::fill_n(left, size, T(0));
@@ -100,51 +105,59 @@ void split_cotangent(const T* factors, Index count, const T* cotangent, T* facto
 }
 
 /// Writes the gradients of all points, and returns whether they are finite.
-template <Real T, int Dim, int Depth>
-bool differentiate_on_lanes(const Plan<T, T>& plan, const T* signatures, const T* cotangents,
-                            T* gradients, int threads) {
-  constexpr Index size = tensor_size<Dim, Depth>;
-  using Worker = LaneDifferentiator<T, Dim, Depth>;
+template <Real T, class Words>
+bool differentiate_on_lanes(const Words& words, const Paths<T>& paths, const T* signatures,
+                            const T* cotangents, T* gradients, int threads) {
+  const Index size = words.size;
+  const int dim = words.dim;
+  const Plan<T, T> plan(paths, words.joinable());
+  using Worker = LaneDifferentiator<T, Words>;
   std::atomic<bool> finite = true;
   const auto finish = [&](Index first_point, Index steps) {
-    if (!step_to_point_gradients<Dim>(gradients + first_point * Dim, steps)) finite = false;
+    if (!step_to_point_gradients(dim, gradients + first_point * dim, steps)) finite = false;
   };
   plan.template for_each_group<Worker>(
-      plan.whole, 3 * size, threads, [&](Worker& worker, auto group) {
+      plan.whole, 3 * size, threads,
+      [&](Worker& worker, auto group) {
         worker.write_step_gradients(group, signatures, cotangents, gradients);
         for (int lane = 0; lane < group.size(); ++lane) {
           if (group[lane].steps > 0) finish(group[lane].first_point, group[lane].steps);
         }
-      });
+      },
+      words);
   if (plan.cuts.empty()) return finite;
 
-  const Scratch<T> pieces = integrate_pieces<T, Dim, Depth, Depth>(plan, threads);
+  const Scratch<T> pieces = integrate_pieces(words, plan, threads);
   const Scratch<T> piece_cotangents = make_scratch<T>(std::ssize(plan.pieces) * size);
   parallel_for(std::ssize(plan.cuts), plan.threads_for_joins(size, threads), [&](Index i, int) {
     const Cut& cut = plan.cuts[static_cast<std::size_t>(i)];
-    split_cotangent<Dim, Depth>(&pieces[cut.first * size], cut.count, cotangents + cut.path * size,
-                                &piece_cotangents[cut.first * size]);
+    split_cotangent(words, &pieces[cut.first * size], cut.count, cotangents + cut.path * size,
+                    &piece_cotangents[cut.first * size]);
   });
   plan.template for_each_group<Worker>(
-      plan.pieces, 3 * size, threads, [&](Worker& worker, auto group) {
+      plan.pieces, 3 * size, threads,
+      [&](Worker& worker, auto group) {
         worker.write_step_gradients(group, pieces.get(), piece_cotangents.get(), gradients);
-      });
+      },
+      words);
   for (const Cut& cut : plan.cuts) finish(cut.first_point, cut.steps);
   return finite;
 }
 
 /// In dimension 1 and at depth 1 the signature depends on the two end points alone.
-template <int Dim, int Depth, Real T>
-bool differentiate_closed_form(const T* signature, const T* cotangent, T* gradient, Index steps) {
-  std::fill_n(gradient, steps * Dim, T(0));
-  for (int i = 0; i < Dim; ++i) {
+template <Real T>
+bool differentiate_closed_form(TensorShape shape, const T* signature, const T* cotangent,
+                               T* gradient, Index steps) {
+  const auto [dim, depth] = shape;
+  std::fill_n(gradient, steps * dim, T(0));
+  for (int i = 0; i < dim; ++i) {
     T to_last = 0;  // level k is x^k / k!, whose derivative is level k - 1
-    for (int level = 1; level <= Depth; ++level)
+    for (int level = 1; level <= depth; ++level)
       to_last += cotangent[level + i] * signature[level - 1];
     gradient[i] = -to_last;
-    gradient[steps * Dim + i] = to_last;
+    gradient[steps * dim + i] = to_last;
   }
-  return all_finite(gradient, Dim);
+  return all_finite(gradient, dim);
 }
 
 }  // namespace sigrep::detail

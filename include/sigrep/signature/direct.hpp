@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cmath>
+#include <limits>
 #include <sigrep/algebra/kernels.hpp>
-#include <sigrep/data/batch.hpp>
+#include <sigrep/signature/paths.hpp>
 #include <string_view>
 
 // The plain method: one path, one step at a time, with vector instructions along the words.
@@ -12,31 +13,34 @@ namespace sigrep::detail {
 
 /// Appends a straight segment x to one signature by Horner's rule:
 /// out = s (x) exp(x) = s + (s + (s + ...) (x) x / 2) (x) x. Each bracket needs one level fewer
-/// than the one around it, and the word j i has index Dim j + 1 + i, so each is one outer product.
-/// `out` may be `s`, and `partials` holds horner_start(Dim, Depth) values.
-template <int Dim, int Depth, class T>
-void append_step(T* out, const T* s, const T* x, T* partials) {
-  const T* inner = s;
-  unroll<Depth>([&](auto top) {
-    T* const outer = top + 1 == Depth ? out : partials + horner_start(Dim, top + 1);
-    outer[0] = 1;
-    add_outer<level_start(Dim, top + 1), Dim, Depth - top>(outer + 1, s + 1, inner, x);
+/// than the one around it, and the word j i has index dim j + 1 + i, so each is one outer product.
+/// `out` may be `s`, and `partials` holds shape.horner(depth) values. With fewer `brackets` than
+/// the depth it only fills `partials`.
+template <class S, class Brackets, class V>
+void append_step(S shape, Brackets brackets, V* out, const V* s, const V* x, V* partials) {
+  const V* inner = s;
+  for_each_index(brackets, [&](auto top) {
+    const auto next = top + fixed<1>;
+    V* const outer = next == shape.depth ? out : partials + shape.horner(next);
+    outer[0] = V{} + 1;
+    add_outer(shape.start(next), shape.dim, outer + 1, s + 1, inner, x, shape.depth - top);
     inner = outer;
   });
 }
 
-/// out = exp(x) (x) s, by the mirror image of that rule, which goes level by level.
-/// With fewer `Brackets` it only fills `partials`.
-template <int Dim, int Depth, int Brackets = Depth, class T>
-void prepend_step(T* out, const T* s, const T* x, T* partials) {
-  const T* inner = s;
-  unroll<Brackets>([&](auto top) {
-    T* const outer = top + 1 == Depth ? out : partials + horner_start(Dim, top + 1);
-    outer[0] = 1;
-    unroll<top + 1>([&](auto level) {
-      constexpr Index next = level_start(Dim, level + 1);
-      add_outer<Dim, level_size(Dim, level), Depth - decltype(top)::value>(
-          outer + next, s + next, x, inner + level_start(Dim, level));
+/// out = exp(x) (x) s up to level `depth`, by the mirror image of that rule, which goes level by
+/// level.
+template <class S, class Depth, class Brackets, class V>
+void prepend_step(S shape, Depth depth, Brackets brackets, V* out, const V* s, const V* x,
+                  V* partials) {
+  const V* inner = s;
+  for_each_index(brackets, [&](auto top) {
+    V* const outer = top + 1 == depth ? out : partials + shape.horner(top + fixed<1>);
+    outer[0] = V{} + 1;
+    for_each_index(top + fixed<1>, [&](auto level) {
+      const Index next = shape.start(level + fixed<1>);
+      add_outer(shape.dim, shape.words(level), outer + next, s + next, x,
+                inner + shape.start(level), depth - top);
     });
     inner = outer;
   });
@@ -44,65 +48,119 @@ void prepend_step(T* out, const T* s, const T* x, T* partials) {
 
 /// s <- exp(distance), the signature of any path in one dimension. There Horner's rule would
 /// add up terms far larger than their sum.
-template <int Depth, class T>
-void set_line_signature(T* s, double distance) {
+template <class T>
+void set_line_signature(int depth, T* s, double distance) {
   double term = 1;
-  for (int level = 0; level <= Depth; ++level) {
+  for (int level = 0; level <= depth; ++level) {
     s[level] = static_cast<T>(term);
     term *= distance / (level + 1);
   }
 }
 
-/// Extends signatures by the steps of paths in memory.
-template <Real T, int Dim, int Depth>
-class Stepper {
-  static constexpr int partial_count = horner_start(Dim, Depth);
+inline constexpr int max_size_in_registers = 2 * vector_registers;
 
+/// s <- the signature of the points from `points` to `last`, for a fixed shape up to that size. In
+/// memory, each step of so small a tensor would wait for the stores of the one before it.
+template <class S, Real T, Real Source>
+[[gnu::flatten]] void integrate_in_registers([[maybe_unused]] S shape, [[maybe_unused]] T* s,
+                                             [[maybe_unused]] const Source* points,
+                                             [[maybe_unused]] const Source* last) {
+  if constexpr (S::static_size <= max_size_in_registers) {
+    constexpr int dim = S().dim;
+    T state[S::static_size] = {1};
+    T partials[S::static_horner_size];
+    for (; points != last; points += dim) {
+      T x[dim];
+      for (int i = 0; i < dim; ++i) x[i] = static_cast<T>(points[dim + i] - points[i]);
+      append_step(shape, shape.depth, state, state, x, partials);
+    }
+    std::copy_n(state, S::static_size, s);
+  }
+}
+
+/// Extends signatures by the steps of paths in memory.
+template <Real T, class S>
+class Stepper {
  public:
+  explicit Stepper(S shape)
+      : shape_(shape), step_(shape.dim), partials_(shape.horner(shape.depth)) {}
+
   /// out <- `s` with the step from `points[0]` to the next point appended, or put in front.
   /// The step is subtracted before it is narrowed.
   template <Real Source>
   void append(T* out, const T* s, const Source* points) {
-    append_step<Dim, Depth>(out, s, step(points).data(), partials_.data());
+    append_step(shape_, shape_.depth, out, s, step(points).data(), partials_.data());
   }
   template <Real Source>
   void prepend(T* out, const T* s, const Source* points) {
-    prepend_step<Dim, Depth>(out, s, step(points).data(), partials_.data());
+    prepend_step(shape_, shape_.depth, shape_.depth, out, s, step(points).data(), partials_.data());
   }
 
   /// s <- the signature of `steps` steps from `points[0]` on.
   template <Real Source>
   void integrate(T* s, const Source* points, Index steps) {
-    set_identity<Dim, Depth>(s);
+    set_identity(shape_.size, s);
     if (steps == 0) return;
-    const Source* const last = points + steps * Dim;
-    if constexpr (Dim == 1) {
-      set_line_signature<Depth>(s, static_cast<double>(*last) - static_cast<double>(*points));
-    } else if constexpr (Depth == 1) {
-      for (int i = 0; i < Dim; ++i) s[1 + i] = static_cast<T>(last[i] - points[i]);
-    } else {
-      for (; points != last; points += Dim) append(s, s, points);
+    const int dim = shape_.dim;
+    const Source* const last = points + steps * dim;
+    if (dim == 1) {
+      set_line_signature(shape_.depth, s,
+                         static_cast<double>(*last) - static_cast<double>(*points));
+    } else if (shape_.depth == 1) {
+      for (int i = 0; i < dim; ++i) s[1 + i] = static_cast<T>(last[i] - points[i]);
+    } else if (!integrate_if_small(s, points, last)) {
+      for (; points != last; points += dim) append(s, s, points);
     }
   }
 
  private:
+  /// A run-time shape goes to the code for its fixed one, if dimension and depth are at most 4.
   template <Real Source>
-  static std::array<T, Dim> step(const Source* points) {
-    std::array<T, Dim> x;
-    for (std::size_t i = 0; i < Dim; ++i) x[i] = static_cast<T>(points[Dim + i] - points[i]);
+  bool integrate_if_small(T* s, const Source* points, const Source* last) const {
+    if (shape_.size > max_size_in_registers) return false;
+    if constexpr (S::static_size != dynamic) {
+      integrate_in_registers(shape_, s, points, last);
+    } else {
+      if (shape_.dim > 4 || shape_.depth > 4) return false;
+      as_fixed<2, 4>(shape_.dim, [&](auto dim) {
+        as_fixed<2, 4>(shape_.depth, [&](auto depth) {
+          constexpr int letters = static_extent<decltype(dim)>;
+          integrate_in_registers(Shape<letters, static_extent<decltype(depth)>>(), s, points, last);
+        });
+      });
+    }
+    return true;
+  }
+
+  template <Real Source>
+  decltype(auto) step(const Source* points) {
+    const int dim = shape_.dim;
+    decltype(auto) x = local_room(step_);
+    for (int i = 0; i < dim; ++i) x.data()[i] = static_cast<T>(points[dim + i] - points[i]);
     return x;
   }
 
-  SizedVector<T, partial_count> partials_ = zero_vector<T, partial_count>();
+  [[no_unique_address]] S shape_;
+  Buffer<T, static_extent<decltype(S::dim)>> step_;
+  HornerBuffer<T, S> partials_;
 };
 
 /// Converts one signature into its row of an output (see integrate.hpp), and returns whether that
 /// is finite.
 template <class Output, Real T>
-bool store_row(const T* signature, T* row, T* scratch) {
-  const T* const result = Output::convert(signature, scratch);
-  if (result != row) std::copy_n(result, Output::width, row);
-  return all_finite(row, Output::width);
+bool store_row(const Output& output, const T* signature, T* row, T* scratch) {
+  const T* const result = output.convert(signature, scratch);
+  if (result != row) std::copy_n(result, output.width(), row);
+  return all_finite(row, output.width());
+}
+
+/// The length below which no path's signature can overflow `T`: level k is at most length^k / k!,
+/// and Horner's partial sums at most length^k.
+template <Real T>
+constexpr double safe_length(int depth) {
+  double length = 1;
+  for (int bit = 0; bit < (std::numeric_limits<T>::max_exponent - 2) / depth; ++bit) length *= 2;
+  return length;
 }
 
 inline constexpr const char* overflow_advice =
@@ -117,28 +175,25 @@ inline constexpr const char* overflow_advice =
                    *largest, " ", overflow_advice);
 }
 
-/// Throws the reason why a result for this path is not finite: a bad point, or an overflow.
-template <Real T, int Depth, Real Source, int Dim>
-[[noreturn, gnu::cold]] void explain_failure(PathView<Source, Dim> path, const std::string& name) {
-  require_finite_path(path, name);
-  constexpr Index size = tensor_size<Dim, Depth>;
-  const Scratch<T> s = make_scratch<T>(size);
-  set_identity<Dim, Depth>(s.get());
-  Stepper<T, Dim, Depth> stepper;
-  for (Index point = 1; point < path.rows(); ++point) {
-    stepper.append(s.get(), s.get(), path.data() + (point - 1) * Dim);
-    if (all_finite(s.get(), size)) continue;
-    double step[Dim];
-    for (int i = 0; i < Dim; ++i) step[i] = double{path(point, i)} - double{path(point - 1, i)};
-    fail_overflow(name + ", ", point, step, Dim);
+/// Throws the reason why a result for this path is not finite: a bad point, or an overflow
+/// in the signature from point `first` on.
+template <Real T, class S, Real Source>
+[[noreturn, gnu::cold]] void explain_failure(S shape, const Paths<Source>& paths, Index path,
+                                             Index first = 0) {
+  paths.require_finite(path);
+  const int dim = shape.dim;
+  const Scratch<T> s = make_scratch<T>(shape.size);
+  const Scratch<double> step = make_scratch<double>(dim);
+  set_identity(shape.size, s.get());
+  Stepper<T, S> stepper(shape);
+  for (Index point = first + 1; point < paths[path].count; ++point) {
+    const Source* const from = paths[path].data + (point - 1) * dim;
+    stepper.append(s.get(), s.get(), from);
+    if (all_finite(s.get(), shape.size)) continue;
+    for (int i = 0; i < dim; ++i) step[i] = double{from[dim + i]} - double{from[i]};
+    fail_overflow(paths.name(path) + ", ", point, step.get(), dim);
   }
-  fail<Divergence>(name, ": ", overflow_advice);
-}
-
-template <Real T, int Depth, PathBatch Batch>
-[[noreturn]] void explain_failure(const Batch& batch, Index path) {
-  explain_failure<T, Depth, typename Batch::Scalar, Batch::dim>(batch[path],
-                                                                path_name(batch, path));
+  fail<Divergence>(paths.name(path), ": ", overflow_advice);
 }
 
 }  // namespace sigrep::detail

@@ -1,54 +1,96 @@
 #pragma once
 
-#include <sigrep/signature/slices.hpp>
+#include <sigrep/signature/intervals.hpp>
 
 namespace sigrep {
 
-/// The signatures of each path, of its halves, its quarters and so on: 2^levels - 1 rows for each
-/// path, coarse to fine and then in time order. With n steps, window j of 2^l runs from point
-/// floor(j n / 2^l) to point floor((j + 1) n / 2^l); a window without a step gives the identity.
-template <int Depth, PathBatch Batch>
-auto dyadic_signatures(const Batch& batch, int levels, Execution execution = {}) {
-  using T = typename Batch::Scalar;
-  constexpr int dim = Batch::dim;
-  constexpr Index size = tensor_size<dim, Depth>;
-  require(levels >= 1 && levels <= 24, "dyadic_signatures: levels must be 1 ... 24, got ", levels);
-  const Index finest = Index{1} << (levels - 1);
-  const Index windows = 2 * finest - 1;
+namespace detail {
 
-  detail::Slices<T, dim> slices;
-  for (Index path = 0; path < batch.size(); ++path) {
-    detail::require_finite_path_of(batch, path);
-    const Index steps = detail::step_count(batch[path]);
-    for (Index j = 0; j < finest; ++j) {
-      slices.add(batch[path], j * steps / finest, (j + 1) * steps / finest);
+inline Index finest_dyadic_windows(int levels) {
+  require(levels >= 1 && levels <= 24, "dyadic_signatures: levels must be 1 ... 24, got ", levels);
+  return Index{1} << (levels - 1);
+}
+
+}  // namespace detail
+
+/// Each path, its halves, its quarters and so on: 2^levels - 1 intervals for each path, coarse to
+/// fine and then in time order. With n steps, window j of 2^l runs from point floor(j n / 2^l) to
+/// point floor((j + 1) n / 2^l).
+template <PathBatch Batch>
+std::vector<Interval> dyadic_windows(const Batch& batch, int levels) {
+  const Index finest = detail::finest_dyadic_windows(levels);
+  const auto paths = detail::paths_of(batch);
+  std::vector<Interval> windows;
+  for (Index path = 0; path < paths.size(); ++path) {
+    const Index steps = paths[path].steps();
+    for (Index count = 1; count <= finest; count *= 2) {
+      for (Index j = 0; j < count; ++j) {
+        windows.push_back({path, j * steps / count, (j + 1) * steps / count});
+      }
     }
   }
-  const RowMatrix<T> leaves = slices.template signatures<T, Depth>(execution);
+  return windows;
+}
 
-  RowMatrix<T> rows(batch.size() * windows, size);
+///@{
+/// The signatures of those windows, a row each; one without a step gives the identity. Each step is
+/// integrated once.
+template <PathBatch Batch, DepthArgument Depth>
+auto dyadic_signatures(const Batch& batch, Depth depth, int levels, Execution execution = {}) {
+  using T = BatchScalar<Batch>;
+  const auto shape = detail::shape_for(batch, depth);
+  const auto paths = detail::paths_of(batch);
+  const Index size = shape.size;
+  const Index finest = detail::finest_dyadic_windows(levels);
+  const Index windows = 2 * finest - 1;
+  paths.require_finite();
+
+  detail::Paths<T> slices(paths.dim());
+  for (Index path = 0; path < paths.size(); ++path) {
+    const Index steps = paths[path].steps();
+    for (Index j = 0; j < finest; ++j) {
+      slices.add(paths.slice(path, j * steps / finest, (j + 1) * steps / finest));
+    }
+  }
+  RowMatrix<T> leaves(slices.size(), size);
+  detail::try_signatures(shape, slices, leaves.data(), execution);
+
+  RowMatrix<T> rows(paths.size() * windows, size);
   const auto join_upwards = [&](Index path, NoWorkspace& /*workspace*/) {
     T* const tree = &rows(path * windows, 0);  // the halves of window w are 2 w + 1 and 2 w + 2
     std::copy_n(&leaves(path * finest, 0), finest * size, tree + (finest - 1) * size);
     for (Index w = finest - 2; w >= 0; --w) {
       const T* const halves = tree + (2 * w + 1) * size;
-      if constexpr (dim == 1) {
-        detail::set_line_signature<Depth>(tree + w * size, double{halves[1]} + halves[size + 1]);
+      if (shape.dim == 1) {
+        detail::set_line_signature(shape.depth, tree + w * size,
+                                   double{halves[1]} + halves[size + 1]);
       } else {
-        detail::join_signatures<dim, Depth>(halves, halves + size, tree + w * size);
+        detail::join_signatures(shape, halves, halves + size, tree + w * size);
       }
     }
-    if (!all_finite(tree, windows * size)) detail::explain_failure<T, Depth>(batch, path);
+    if (!all_finite(tree, windows * size)) detail::explain_failure<T>(shape, paths, path);
   };
-  parallel_chunks(batch.size(), ceil_div(8192, windows * size), execution.threads, join_upwards);
+  parallel_chunks(paths.size(), ceil_div(8192, windows * size), execution.threads, join_upwards);
   return rows;
 }
+template <int Depth, PathBatch Batch>
+auto dyadic_signatures(const Batch& batch, int levels, Execution execution = {}) {
+  return dyadic_signatures(batch, fixed_depth<Depth>, levels, execution);
+}
+///@}
 
+///@{
 /// The same for one path.
+template <class Derived, DepthArgument Depth>
+auto dyadic_signatures(const Eigen::DenseBase<Derived>& path, Depth depth, int levels,
+                       Execution execution = {}) {
+  return dyadic_signatures(detail::SinglePath<Derived>(path), depth, levels, execution);
+}
 template <int Depth, class Derived>
 auto dyadic_signatures(const Eigen::DenseBase<Derived>& path, int levels,
                        Execution execution = {}) {
-  return dyadic_signatures<Depth>(detail::SinglePath<Derived>(path), levels, execution);
+  return dyadic_signatures(path, fixed_depth<Depth>, levels, execution);
 }
+///@}
 
 }  // namespace sigrep

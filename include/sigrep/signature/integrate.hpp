@@ -4,186 +4,203 @@
 #include <sigrep/signature/direct.hpp>
 #include <sigrep/signature/forward_pass.hpp>
 #include <sigrep/signature/plan.hpp>
-#include <sigrep/signature/rebuild.hpp>
+#include <sigrep/signature/tensor_words.hpp>
 
 // The forward engine: from a batch to a row of results for each path.
 
 namespace sigrep::detail {
 
-/// What becomes of a signature before it is stored. An output has
-///
-/// - `width`, the length of a row, and `complete`, the last level that it needs in full;
-///   above that it reads only Lyndon words;
-/// - `convert(signature, scratch)`, on scalars and on lanes, which returns the row and may use
-///   `scratch_size` values.
-template <int Dim, int Depth>
+/// What becomes of a signature before it is stored. An output has `width()`, the length of a row,
+/// and `convert(signature, scratch)`, on scalars and on lanes, which returns the row and may use
+/// `scratch_size()` values. This one keeps the signature as it is.
 struct SignatureOutput {
-  static constexpr int width = tensor_size<Dim, Depth>;
-  static constexpr int complete = Depth;
-  static constexpr Index scratch_size = 0;
+  Index size;
+
+  Index width() const { return size; }
+  Index scratch_size() const { return 0; }
 
   template <class V>
-  static const V* convert(const V* signature, V* /*scratch*/) {
+  const V* convert(const V* signature, V* /*scratch*/) const {
     return signature;
   }
 };
 
-/// One thread's memory for the signatures of a group.
-template <Real T, int Dim, int Depth, int Complete>
+/// One thread's memory for the signatures of a group. For `Words` see tensor_words.hpp.
+template <Real T, class Words>
 class LaneIntegrator {
   using V = Lanes<T>;
-  using Layout = BlockLayout<Dim, Depth>;
-  static constexpr Index size = tensor_size<Dim, Depth>;
-
-  /// Rounding errors grow with the root of the number of steps added to one state. So long
-  /// segments go stretch by stretch, and Chen's identity joins the stretches. In low dimensions
-  /// a whole level can nearly cancel, and joins are cheap.
-  static Index stretch_steps(Index steps) {
-    constexpr Index usual = std::same_as<T, double> ? 1024 : 64 * std::min(Dim - 1, 8);
-    return steps <= usual * usual ? usual : static_cast<Index>(std::sqrt(steps));
-  }
 
  public:
-  LaneIntegrator() { Layout::template fill_root<T>(partials_); }
+  /// `scratch_size` further values are for the caller.
+  LaneIntegrator(const Words& words, Index scratch_size)
+      : words_(words),
+        memory_(make_scratch<V>(words.partial_count() + words.block * words.dim + words.size +
+                                scratch_size)),
+        steps_(memory_.get() + words.partial_count()),
+        state_(steps_ + words.block * words.dim) {
+    fill_root<T>(words.block, words.height(), memory_.get());
+  }
+
+  V* scratch() { return state_ + words_.size; }
 
   /// The result lasts until the next call.
   template <Real Source>
   const V* integrate(const Group<T, Source>& group) {
     const Index length = stretch_steps(group.steps());
-    const Index stretches = std::max<Index>(1, (group.steps() + length / 2) / length);
-    if (stretches > 1 && !spare_) spare_ = make_scratch<V>(size);
+    const Index stretches =
+        words_.joinable() ? std::max<Index>(1, (group.steps() + length / 2) / length) : 1;
+    if (stretches > 1 && !spare_) spare_ = make_scratch<V>(words_.size);
     V* total = spare_.get();
     V* latest = state_;
     for (Index i = 0; i < stretches; ++i) {
       const Index end = i + 1 < stretches ? (i + 1) * length : group.steps();
       integrate_stretch(group, i * length, end, latest);
-      if (i > 0) prepend_signature<Dim, Depth>(total, latest);
+      if (i > 0) words_.join(total, latest, latest);
       std::swap(total, latest);
     }
     return total;
   }
 
  private:
-  template <Real Source>
-  void integrate_stretch(const Group<T, Source>& group, Index start, Index end, V* state) {
-    const WordSet words = choose_words<T, Dim, Depth, Complete>(end - start);
-    set_identity<Dim, Depth>(state);
-    for (Index blocks = ceil_div(end - start, Layout::steps); blocks > 0; --blocks) {
-      const Index count = ceil_div(end - start, blocks);
-      group.template load_steps<Dim>(start, count, steps_);
-      ForwardPass<T, Dim, Depth> pass{state, partials_, steps_, static_cast<int>(count)};
-      walk<Dim, Depth>(pass, words);
-      start += count;
-    }
-    if constexpr (may_rebuild<T, Dim, Depth, Complete>) {
-      if (words == WordSet::lyndon_prefixes) rebuild_table<Dim, Complete>().apply(state);
-    }
+  /// Rounding errors grow with the root of the number of steps added to one state. So long
+  /// segments go stretch by stretch, and Chen's identity joins the stretches. In low dimensions
+  /// a whole level can nearly cancel, and joins are cheap.
+  Index stretch_steps(Index steps) const {
+    const Index usual = std::same_as<T, double> ? 1024 : 64 * std::clamp(words_.dim - 1, 1, 8);
+    return steps <= usual * usual ? usual : static_cast<Index>(std::sqrt(steps));
   }
 
-  V steps_[Layout::steps * Dim];
-  V partials_[Layout::partial_count];
-  V state_[size];
+  template <Real Source>
+  void integrate_stretch(const Group<T, Source>& group, Index start, Index end, V* state) {
+    const Walked walked = words_.choose(end - start);
+    set_identity(words_.size, state);
+    for (Index blocks = ceil_div(end - start, words_.block); blocks > 0; --blocks) {
+      const Index count = ceil_div(end - start, blocks);
+      group.load_steps(words_.dim, start, count, steps_);
+      const ForwardPass<T, decltype(Words::dim), decltype(Words::block)> pass{
+          state, memory_.get(), steps_, static_cast<int>(count), words_.dim, words_.block};
+      words_.walk(pass, walked);
+      start += count;
+    }
+    words_.complete(walked, state);
+  }
+
+  Words words_;
+  Scratch<V> memory_;  // the partials come first
+  V* steps_;
+  V* state_;
   Scratch<V> spare_;
 };
 
+/// Writes the output of each segment to its row, and returns whether all are finite.
+template <Real T, class Words, class Output, Real Source>
+bool integrate_segments(const Words& words, const Output& output,
+                        const std::vector<Segment<Source>>& segments, T* out, int threads) {
+  using Worker = LaneIntegrator<T, Words>;
+  const Index width = output.width();
+  std::atomic<bool> finite = true;
+  const auto run = [&](Worker& worker, const Group<T, Source>& group) {
+    const Lanes<T>* const result = output.convert(worker.integrate(group), worker.scratch());
+    scatter_lanes(result, group.rows(out, width), all_lanes<T>(width));
+    if (!all_finite(reinterpret_cast<const T*>(result), width * lane_count<T>)) finite = false;
+  };
+  Plan<T, Source>::template for_each_group<Worker>(segments, words.size, threads, run, words,
+                                                   output.scratch_size());
+  return finite;
+}
+
 /// The signatures of a plan's pieces, a row each.
-template <Real T, int Dim, int Depth, int Complete, Real Source>
-Scratch<T> integrate_pieces(const Plan<T, Source>& plan, int threads) {
-  constexpr Index size = tensor_size<Dim, Depth>;
-  Scratch<T> rows = make_scratch<T>(std::ssize(plan.pieces) * size);
-  using Worker = LaneIntegrator<T, Dim, Depth, Complete>;
-  plan.template for_each_group<Worker>(plan.pieces, size, threads, [&](Worker& worker, auto group) {
-    scatter_lanes(worker.integrate(group), group.rows(rows.get(), size), all_lanes<T>(size));
-  });
+template <Real T, class Words, Real Source>
+Scratch<T> integrate_pieces(const Words& words, const Plan<T, Source>& plan, int threads) {
+  Scratch<T> rows = make_scratch<T>(std::ssize(plan.pieces) * words.size);
+  integrate_segments(words, SignatureOutput{words.size}, plan.pieces, rows.get(), threads);
   return rows;
 }
 
 /// Joins `count` consecutive signatures, pairwise to keep rounding errors low, into the last row.
-template <int Dim, int Depth, Real T>
-T* join_rows(T* rows, Index count) {
-  constexpr Index size = tensor_size<Dim, Depth>;
+template <class Words, Real T>
+T* join_rows(const Words& words, T* rows, Index count) {
+  const Index size = words.size;
   for (Index gap = 1; gap < count; gap *= 2) {
     for (Index right = count - 1; right >= gap; right -= 2 * gap) {
-      prepend_signature<Dim, Depth>(rows + (right - gap) * size, rows + right * size);
+      words.join(rows + (right - gap) * size, rows + right * size, rows + right * size);
     }
   }
   return rows + (count - 1) * size;
 }
 
-/// Runs a plan on the lanes, and returns whether all results are finite.
-template <Real T, int Dim, int Depth, class Output, Real Source>
-bool integrate_on_lanes(const Plan<T, Source>& plan, T* out, int threads) {
-  constexpr Index size = tensor_size<Dim, Depth>;
-  struct Worker {
-    LaneIntegrator<T, Dim, Depth, Output::complete> lanes;
-    Lanes<T> scratch[Output::scratch_size + 1];
-  };
-  std::atomic<bool> finite = true;
-  plan.template for_each_group<Worker>(plan.whole, size, threads, [&](Worker& worker, auto group) {
-    const Lanes<T>* const result = Output::convert(worker.lanes.integrate(group), worker.scratch);
-    scatter_lanes(result, group.rows(out, Output::width), all_lanes<T>(Output::width));
-    const auto* const values = reinterpret_cast<const T*>(result);
-    if (!all_finite(values, Index{Output::width} * lane_count<T>)) finite = false;
-  });
+/// Runs a batch on the lanes, and returns whether all results are finite.
+template <Real T, class Words, class Output, Real Source>
+bool integrate_on_lanes(const Words& words, const Output& output, const Paths<Source>& paths,
+                        T* out, int threads) {
+  const Plan<T, Source> plan(paths, words.joinable());
+  std::atomic<bool> finite = integrate_segments(words, output, plan.whole, out, threads);
   if (plan.cuts.empty()) return finite;
 
-  const Scratch<T> pieces = integrate_pieces<T, Dim, Depth, Output::complete>(plan, threads);
+  const Index size = words.size;
+  const Scratch<T> pieces = integrate_pieces(words, plan, threads);
   parallel_for(std::ssize(plan.cuts), plan.threads_for_joins(size, threads), [&](Index i, int) {
     const Cut& cut = plan.cuts[static_cast<std::size_t>(i)];
-    const T* const signature = join_rows<Dim, Depth>(pieces.get() + cut.first * size, cut.count);
-    const Scratch<T> scratch = make_scratch<T>(Output::scratch_size);
-    if (!store_row<Output>(signature, out + cut.path * Output::width, scratch.get()))
-      finite = false;
+    const T* const signature = join_rows(words, pieces.get() + cut.first * size, cut.count);
+    const Scratch<T> scratch = make_scratch<T>(output.scratch_size());
+    T* const row = out + cut.path * output.width();
+    if (!store_row(output, signature, row, scratch.get())) finite = false;
   });
   return finite;
 }
 
 /// The same path by path, where lanes do not pay: for a few steps, and for closed forms.
-template <Real T, int Depth, class Output, PathBatch Batch>
-bool integrate_directly(const Batch& batch, T* out) {
-  constexpr int size = tensor_size<Batch::dim, Depth>;
-  constexpr bool in_place = Output::scratch_size == 0;
-  constexpr int work_size = in_place ? 1 : size + Output::scratch_size;
-  SizedVector<T, work_size> work = zero_vector<T, work_size>();
-  Stepper<T, Batch::dim, Depth> stepper;
+template <Real T, class S, class Output, Real Source>
+bool integrate_directly(S shape, const Output& output, const Paths<Source>& paths, T* out) {
+  const Index scratch_size = output.scratch_size();
+  const bool in_place = scratch_size == 0;
+  const Scratch<T> work = in_place ? nullptr : make_scratch<T>(scratch_size + shape.size);
+  Stepper<T, S> stepper(shape);
   bool finite = true;
-  for (Index path = 0; path < batch.size(); ++path, out += Output::width) {
-    require_finite_path_of(batch, path);
-    T* const signature = in_place ? out : work.data() + Output::scratch_size;
-    stepper.integrate(signature, batch[path].data(), step_count(batch[path]));
-    finite &= store_row<Output>(signature, out, work.data());
+  for (Index path = 0; path < paths.size(); ++path, out += output.width()) {
+    paths.require_finite(path);
+    T* const signature = in_place ? out : work.get() + scratch_size;
+    stepper.integrate(signature, paths[path].data, paths[path].steps());
+    finite &= store_row(output, signature, out, work.get());
   }
   return finite;
 }
 
-/// Writes a row for each path to `out`, and returns whether all are finite.
-template <Real T, int Depth, class Output, PathBatch Batch>
-bool try_integrate(const Batch& batch, T* out, Execution execution) {
+/// Writes a row for each path to `out`, and returns whether all are finite. The output reads the
+/// levels up to `complete` in full.
+template <Real T, class S, class Complete, class Output, Real Source>
+bool try_integrate(S shape, Complete complete, const Output& output, const Paths<Source>& paths,
+                   T* out, Execution execution) {
   require_thread_count(execution.threads);
-  if constexpr (Batch::dim > 1 && Depth > 1) {
-    if (total_steps(batch) > 6 * lane_count<T>) {
-      const Plan<T, typename Batch::Scalar> plan(batch);
-      return integrate_on_lanes<T, Batch::dim, Depth, Output>(plan, out, execution.threads);
+  if constexpr (may_walk<S>) {
+    if (!has_closed_form(shape) && paths.steps() > 6 * lane_count<T>) {
+      return integrate_on_lanes(TensorWords<T, S>(shape, complete), output, paths, out,
+                                execution.threads);
     }
   }
-  return integrate_directly<T, Depth, Output>(batch, out);
+  return integrate_directly(shape, output, paths, out);
 }
 
-/// The same, but it throws the reason for the first row that is not finite. A bad point spoils the
-/// steps next to it, so the results show it without a pass over the input.
-template <Real T, int Depth, class Output, PathBatch Batch>
-void integrate(const Batch& batch, T* out, Execution execution) {
-  if (try_integrate<T, Depth, Output>(batch, out, execution)) return;
-  Index path = 0;
-  while (all_finite(out + path * Output::width, Output::width)) ++path;
-  explain_failure<T, Depth>(batch, path);
+/// The same for the signatures themselves.
+template <Real T, class S, Real Source>
+bool try_signatures(S shape, const Paths<Source>& paths, T* out, Execution execution) {
+  return try_integrate(shape, shape.depth, SignatureOutput{shape.size}, paths, out, execution);
 }
 
-template <Real T, int Depth, class Output, PathBatch Batch>
-RowMatrix<T> integrate_rows(const Batch& batch, Execution execution) {
-  RowMatrix<T> rows(batch.size(), Output::width);
-  integrate<T, Depth, Output>(batch, rows.data(), execution);
-  return rows;
+/// The first row that is not finite. There must be one.
+template <Real T>
+Index first_bad_row(const T* rows, Index width) {
+  Index row = 0;
+  while (all_finite(rows + row * width, width)) ++row;
+  return row;
+}
+
+/// Writes the signatures, or throws the reason for the first that is not finite. A bad point spoils
+/// the steps next to it, so the results show it without a pass over the input.
+template <Real T, class S, Real Source>
+void write_signatures(S shape, const Paths<Source>& paths, T* out, Execution execution) {
+  if (try_signatures(shape, paths, out, execution)) return;
+  explain_failure<T>(shape, paths, first_bad_row(out, shape.size));
 }
 
 }  // namespace sigrep::detail

@@ -9,16 +9,26 @@ namespace sigrep {
 /// A push costs what it does in a SignatureStream; the logarithm is taken when it is read.
 template <Real T, int Dim, int Depth, Basis B>
 class LogSignatureStream {
-  using Output = detail::LogOutput<T, Dim, Depth, B>;
+  using Output = detail::LogOutput<T, detail::Shape<Dim, Depth>>;
 
  public:
-  using Scalar = T;                                    ///< Of the results.
-  static constexpr int dim = Dim;                      ///< The channels of a point.
-  static constexpr int depth = Depth;                  ///< The last level of the signature.
-  static constexpr int feature_count = Output::width;  ///< One for each Lyndon word.
+  using Scalar = T;                    ///< Of the results.
+  static constexpr int dim = Dim;      ///< The channels of a point.
+  static constexpr int depth = Depth;  ///< The last level of the signature.
+  static constexpr int feature_count =
+      log_signature_size<Dim, Depth>;  ///< One for each Lyndon word.
 
   /// Builds the basis now, so that no later call allocates.
-  LogSignatureStream() { value(); }
+  LogSignatureStream()
+    requires(Dim != dynamic)
+      : LogSignatureStream(TensorShape{Dim, Depth}) {}
+
+  /// The same for a run-time shape.
+  explicit LogSignatureStream(TensorShape shape)
+      : stream_(shape),
+        value_(shape),
+        output_(kernel_shape(value_), B),
+        scratch_(output_.scratch_size()) {}
 
   ///@{
   /// As in SignatureStream.
@@ -27,13 +37,18 @@ class LogSignatureStream {
   void push(const Eigen::MatrixBase<Derived>& point) {
     stream_.push(point);
   }
-  void push(const Point<double, Dim>& point) { stream_.push(point); }
+  void push(const Point<double, Dim>& point)
+    requires(Dim != dynamic)
+  {
+    stream_.push(point);
+  }
+  int channels() const { return stream_.channels(); }
   Index points() const { return stream_.points(); }
   ///@}
 
   /// The log-signature so far.
   const LogSignature<T, Dim, Depth, B>& value() {
-    if (!detail::store_row<Output>(stream_.value().data(), value_.data(), scratch_.data())) {
+    if (!detail::store_row(output_, stream_.value().data(), value_.data(), scratch_.data())) {
       fail<Divergence>("point ", points() - 1, ": ", detail::overflow_advice);
     }
     return value_;
@@ -52,7 +67,8 @@ class LogSignatureStream {
  private:
   SignatureStream<T, Dim, Depth> stream_;
   LogSignature<T, Dim, Depth, B> value_;
-  SizedVector<T, Output::scratch_size> scratch_ = zero_vector<T, Output::scratch_size>();
+  Output output_;
+  detail::Buffer<T> scratch_;
 };
 
 }  // namespace sigrep

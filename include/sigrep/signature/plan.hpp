@@ -4,7 +4,7 @@
 #include <cmath>
 #include <sigrep/core/parallel.hpp>
 #include <sigrep/core/transpose.hpp>
-#include <sigrep/data/batch.hpp>
+#include <sigrep/signature/paths.hpp>
 #include <vector>
 
 // How a batch is dealt to lanes and threads. The plan depends on the lengths alone, never on the
@@ -53,19 +53,17 @@ class Group {
   }
 
   /// How many values each lane has in `count` steps from step `start` on.
-  template <int Dim>
-  PerLane<T, Index> sizes(Index start, Index count) const {
+  PerLane<T, Index> sizes(int dim, Index start, Index count) const {
     return per_lane<T>(
-        [&](int lane) { return Dim * std::clamp<Index>((*this)[lane].steps - start, 0, count); });
+        [&](int lane) { return dim * std::clamp<Index>((*this)[lane].steps - start, 0, count); });
   }
 
   /// Loads those steps. Lanes that have ended get zero steps, which change nothing.
-  template <int Dim>
-  void load_steps(Index start, Index count, Lanes<T>* steps) const {
+  void load_steps(int dim, Index start, Index count, Lanes<T>* steps) const {
     const auto points = per_lane<T>([&](int lane) {
-      return (*this)[lane].points + Dim * std::min(start, (*this)[lane].steps);
+      return (*this)[lane].points + dim * std::min(start, (*this)[lane].steps);
     });
-    gather_lanes<T, Dim>(points, sizes<Dim>(start, count), count * Dim, steps);
+    gather_lanes<T, true>(points, sizes(dim, start, count), count * dim, steps, dim);
   }
 
  private:
@@ -73,18 +71,13 @@ class Group {
   Index last_lane_;
 };
 
-/// The number of steps of a path.
-template <class View>
-Index step_count(const View& path) {
-  return std::max<Index>(path.rows() - 1, 0);
-}
-
-/// The number of steps of a batch.
-template <PathBatch Batch>
-Index total_steps(const Batch& batch) {
-  Index total = 0;
-  for (Index path = 0; path < batch.size(); ++path) total += step_count(batch[path]);
-  return total;
+template <Real Source>
+void sort_longest_first(std::vector<Segment<Source>>& segments) {
+  const auto before = [](const auto& a, const auto& b) {
+    return a.steps != b.steps ? a.steps > b.steps : a.row < b.row;
+  };
+  if (std::is_sorted(segments.begin(), segments.end(), before)) return;
+  std::sort(segments.begin(), segments.end(), before);
 }
 
 /// Paths that are long for their batch are cut, to fill the lanes and to give threads their share.
@@ -95,42 +88,44 @@ struct Plan {
   std::vector<Cut> cuts;
   Index steps;
 
-  template <PathBatch Batch>
-  explicit Plan(const Batch& batch) : steps(total_steps(batch)) {
-    const Index piece_steps = choose_piece_steps();
+  /// Nothing is cut unless the pieces are `joinable`.
+  Plan(const Paths<Source>& batch, bool joinable) : steps(batch.steps()) {
+    const Index piece_steps = joinable ? choose_piece_steps() : steps + 1;
     whole.reserve(static_cast<std::size_t>(batch.size()));
     for (Index path = 0, first_point = 0; path < batch.size(); ++path) {
       const auto points = batch[path];
-      const Index length = step_count(points);
-      if (length == 0) require_finite_path_of(batch, path);  // no step would show a bad point
+      const Index length = points.steps();
+      if (length == 0) batch.require_finite(path);  // no step would show a bad point
       if (2 * length < 3 * piece_steps) {
-        whole.push_back({points.data(), length, path, first_point});
+        whole.push_back({points.data, length, path, first_point});
       } else {
         const Index count = (length + piece_steps / 2) / piece_steps;
         cuts.push_back({path, std::ssize(pieces), count, first_point, length});
         for (Index piece = 0, start = 0; piece < count; ++piece) {
           const Index end = length * (piece + 1) / count;
-          pieces.push_back({points.data() + start * Batch::dim, end - start, std::ssize(pieces),
+          pieces.push_back({points.data + start * batch.dim(), end - start, std::ssize(pieces),
                             first_point + start});
           start = end;
         }
       }
-      first_point += points.rows();
+      first_point += points.count;
     }
-    sort(whole);
-    sort(pieces);
+    sort_longest_first(whole);
+    sort_longest_first(pieces);
   }
 
-  /// Calls `run(worker, group)` for each group of `segments`. Each thread has its own `Worker`.
-  template <class Worker, class Run>
+  /// Calls `run(worker, group)` for each group of `segments`. Each thread has its own `Worker`,
+  /// made from `arguments`.
+  template <class Worker, class Run, class... Arguments>
   static void for_each_group(const std::vector<Segment<Source>>& segments, Index cost_per_step,
-                             int threads, Run&& run) {
+                             int threads, Run&& run, const Arguments&... arguments) {
     if (segments.empty()) return;
     const Index groups = ceil_div(std::ssize(segments), lane_count<T>);
     const Index per_task = ceil_div(task_cost, (segments.front().steps + 4) * cost_per_step);
-    parallel_chunks<Worker>(groups, per_task, threads, [&](Index group, Worker& worker) {
-      run(worker, Group<T, Source>(segments, group));
-    });
+    parallel_chunks<Worker>(
+        groups, per_task, threads,
+        [&](Index group, Worker& worker) { run(worker, Group<T, Source>(segments, group)); },
+        arguments...);
   }
 
   /// One thread, unless joining the pieces is enough work to share.
@@ -148,14 +143,6 @@ struct Plan {
     const Index groups = std::clamp<Index>(steps / (512 * lane_count<T>)*2, 1, 32);
     const auto balanced = static_cast<Index>(2 * std::sqrt(std::min<Index>(steps, 4096)));
     return std::max({ceil_div(steps, groups * lane_count<T>), balanced, Index{16}});
-  }
-
-  static void sort(std::vector<Segment<Source>>& segments) {
-    const auto before = [](const auto& a, const auto& b) {
-      return a.steps != b.steps ? a.steps > b.steps : a.row < b.row;
-    };
-    if (std::is_sorted(segments.begin(), segments.end(), before)) return;
-    std::sort(segments.begin(), segments.end(), before);
   }
 };
 

@@ -1,58 +1,91 @@
 #pragma once
 
-#include <sigrep/core/parallel.hpp>
-#include <sigrep/signature/stream.hpp>
+#include <limits>
+#include <sigrep/signature/window_lanes.hpp>
+
+// Windows with a row for each point: those of a fixed length, and the prefixes.
 
 namespace sigrep {
 namespace detail {
 
-/// Runs each path through a copy of `stream`, and keeps its value after every point.
-/// `push(stream, path, point)` feeds it one point.
-template <class Stream, PathBatch Batch, class Push>
-auto stream_values(const Stream& stream, const Batch& batch, Execution execution, Push push) {
-  using T = typename Stream::Scalar;
-  constexpr Index size = tensor_size<Stream::dim, Stream::depth>;
-  const Vector<Index> offsets = point_offsets(batch);
-  RowMatrix<T> rows(offsets[batch.size()], size);
-  const Index tasks = std::min({batch.size(), ceil_div(rows.size(), 8192), Index{64}});
-  parallel_for(tasks, execution.threads, [&](Index task, int /*worker*/) {
-    Stream own = stream;
-    for (Index path = batch.size() * task / tasks; path < batch.size() * (task + 1) / tasks;
-         ++path) {
-      require_finite_path_of(batch, path);
-      own.reset();
-      const auto points = batch[path];
-      try {
-        for (Index point = 0; point < points.rows(); ++point) {
-          push(own, points, point);
-          std::copy_n(own.value().data(), size, &rows(offsets[path] + point, 0));
-        }
-      } catch (const Divergence& error) {
-        fail<Divergence>(path_name(batch, path), ", ", error.what());
-      }
-    }
-  });
-  return rows;
-}
+/// A window longer than any path.
+inline constexpr Index whole_past = std::numeric_limits<Index>::max();
 
-inline constexpr auto push_point = [](auto& stream, const auto& points, Index point) {
-  stream.push(points.row(point));
-};
+inline Index checked_window(Index points) {
+  require(points >= 1, "sliding window: expected at least 1 point, got ", points);
+  return points;
+}
 
 }  // namespace detail
 
-/// The signature of every prefix: a row per point, path after path (see `point_offsets`).
-/// A path's first row is the identity, and its last the whole signature.
+///@{
+/// For each point, the signature of the window of `points` points that ends there; the first
+/// windows are shorter. The rows stand path after path (see `point_offsets`).
+template <PathBatch Batch, DepthArgument Depth>
+void sliding_signatures_into(const Batch& batch, Depth depth, Index points,
+                             std::span<BatchScalar<Batch>> out, Execution execution = {}) {
+  const auto shape = detail::shape_for(batch, depth);
+  const auto paths = detail::paths_of(batch);
+  detail::write_windows(shape, paths, detail::checked_window(points) - 1,
+                        detail::checked_output(out, paths.points(), shape.size), execution);
+}
+template <PathBatch Batch, DepthArgument Depth>
+auto sliding_signatures(const Batch& batch, Depth depth, Index points, Execution execution = {}) {
+  return detail::written_rows<BatchScalar<Batch>>(
+      detail::paths_of(batch).points(), detail::shape_for(batch, depth).size,
+      [&](auto out) { sliding_signatures_into(batch, depth, points, out, execution); });
+}
+template <int Depth, PathBatch Batch>
+auto sliding_signatures(const Batch& batch, Index points, Execution execution = {}) {
+  return sliding_signatures(batch, fixed_depth<Depth>, points, execution);
+}
+///@}
+
+///@{
+/// The same for one path.
+template <class Derived, DepthArgument Depth>
+auto sliding_signatures(const Eigen::DenseBase<Derived>& path, Depth depth, Index points,
+                        Execution execution = {}) {
+  return sliding_signatures(detail::SinglePath<Derived>(path), depth, points, execution);
+}
+template <int Depth, class Derived>
+auto sliding_signatures(const Eigen::DenseBase<Derived>& path, Index points,
+                        Execution execution = {}) {
+  return sliding_signatures(path, fixed_depth<Depth>, points, execution);
+}
+///@}
+
+///@{
+/// The signature of every prefix, in the same rows. A path's first row is the identity, and its
+/// last the whole signature.
+template <PathBatch Batch, DepthArgument Depth>
+void prefix_signatures_into(const Batch& batch, Depth depth, std::span<BatchScalar<Batch>> out,
+                            Execution execution = {}) {
+  sliding_signatures_into(batch, depth, detail::whole_past, out, execution);
+}
+template <PathBatch Batch, DepthArgument Depth>
+auto prefix_signatures(const Batch& batch, Depth depth, Execution execution = {}) {
+  return detail::written_rows<BatchScalar<Batch>>(
+      detail::paths_of(batch).points(), detail::shape_for(batch, depth).size,
+      [&](auto out) { prefix_signatures_into(batch, depth, out, execution); });
+}
 template <int Depth, PathBatch Batch>
 auto prefix_signatures(const Batch& batch, Execution execution = {}) {
-  return detail::stream_values(SignatureStream<typename Batch::Scalar, Batch::dim, Depth>(), batch,
-                               execution, detail::push_point);
+  return prefix_signatures(batch, fixed_depth<Depth>, execution);
 }
+///@}
 
+///@{
 /// The same for one path.
-template <int Depth, class Derived>
-auto prefix_signatures(const Eigen::DenseBase<Derived>& path) {
-  return prefix_signatures<Depth>(detail::SinglePath<Derived>(path));
+template <class Derived, DepthArgument Depth>
+auto prefix_signatures(const Eigen::DenseBase<Derived>& path, Depth depth,
+                       Execution execution = {}) {
+  return prefix_signatures(detail::SinglePath<Derived>(path), depth, execution);
 }
+template <int Depth, class Derived>
+auto prefix_signatures(const Eigen::DenseBase<Derived>& path, Execution execution = {}) {
+  return prefix_signatures(path, fixed_depth<Depth>, execution);
+}
+///@}
 
 }  // namespace sigrep

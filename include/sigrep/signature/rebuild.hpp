@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <limits>
 #include <sigrep/algebra/word.hpp>
 #include <sigrep/signature/walk.hpp>
 #include <vector>
 
-// The shuffle identity determines a signature from its words in WordSet::lyndon_prefixes. Split any
+// The shuffle identity determines a signature from its words in Walked::lyndon_prefixes. Split any
 // other word as w = u v, where v starts at the first occurrence of w's least letter. Then
 //
 //     S(w) = S(u) S(v) - the sum of S(z) over the other interleavings z of u and v,
@@ -106,20 +107,13 @@ class RebuildTable {
   std::vector<Run> runs_;
 };
 
-/// The table of one shape, built on first use.
-template <int Dim, int Depth>
-const RebuildTable& rebuild_table() {
-  static const RebuildTable table(Dim, Depth);
-  return table;
-}
-
 /// The multiply-adds of one step of the walk.
-constexpr Index step_cost(int dim, int depth, WordSet words) {
+constexpr Index step_cost(int dim, int depth, Walked words) {
   Index cost = 0;
   for (int level = 1; level <= depth; ++level) {
     Index count = 0;
     for (int letters = 1; letters <= dim; ++letters) {
-      count += level_size(words == WordSet::all ? dim : letters, level - 1);
+      count += level_size(words == Walked::all ? dim : letters, level - 1);
     }
     cost += count * (depth + 1 - level);
   }
@@ -150,21 +144,16 @@ constexpr int max_rebuilt_level(int dim) {
   return dim == 2 ? 2 : std::min(dim + 1, 5);
 }
 
-/// Whether a walk to `Depth` may rebuild the levels that are wanted in full, up to `Complete`.
-template <Real T, int Dim, int Depth, int Complete>
-inline constexpr bool may_rebuild = Depth >= 3 && Complete <= max_rebuilt_level<T>(Dim);
-
-/// The faster of the accurate word sets for `steps` steps.
-template <Real T, int Dim, int Depth, int Complete>
-WordSet choose_words(Index steps) {
-  if constexpr (may_rebuild<T, Dim, Depth, Complete>) {
-    // In multiply-adds: the Lyndon set has more short loops, and an index of the table costs four.
-    constexpr Index saving = step_cost(Dim, Depth, WordSet::all) -
-                             step_cost(Dim, Depth, WordSet::lyndon_prefixes) - 4 * Dim * Depth;
-    constexpr Index price = 4 * rebuild_cost(Dim, Complete);
-    if (steps * saving > price) return WordSet::lyndon_prefixes;
-  }
-  return WordSet::all;
+/// The number of steps above which the Lyndon prefixes are the faster, where they are accurate
+/// enough. The levels up to `complete` are wanted in full.
+template <Real T>
+constexpr Index steps_worth_a_rebuild(int dim, int depth, int complete) {
+  constexpr Index never = std::numeric_limits<Index>::max();
+  if (depth < 3 || complete > max_rebuilt_level<T>(dim)) return never;
+  // In multiply-adds: the Lyndon set has more short loops, and an index of the table costs four.
+  const Index saving = step_cost(dim, depth, Walked::all) -
+                       step_cost(dim, depth, Walked::lyndon_prefixes) - 4 * dim * depth;
+  return saving > 0 ? 4 * rebuild_cost(dim, complete) / saving : never;
 }
 
 }  // namespace sigrep::detail

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <sigrep/signature/prefixes.hpp>
+#include <sigrep/signature/stream.hpp>
 #include <sigrep/signature/window_queue.hpp>
 
 namespace sigrep {
@@ -12,27 +13,34 @@ namespace sigrep {
 ///
 /// A push costs about two tensor products on average, whatever the window; one push in each
 /// window's length does half of that work for all. It keeps a tensor of doubles for each point.
-template <Real T, int Dim, int Depth>
+template <Real T, int Dim = dynamic, int Depth = dynamic>
 class SlidingSignature {
  public:
   using Scalar = T;                    ///< Of the results.
   static constexpr int dim = Dim;      ///< The channels of a point.
   static constexpr int depth = Depth;  ///< The last level of the signature.
-  static constexpr int feature_count = tensor_size<Dim, Depth> - 1;  ///< All but level 0.
+  static constexpr int feature_count =
+      Dim == dynamic ? dynamic : tensor_size<Dim, Depth> - 1;  ///< All but level 0.
 
-  /// A window of `points` points, which is one step fewer.
-  explicit SlidingSignature(Index points) : window_(checked(points)), queue_(points) {}
+  /// A window of `points` points, which is one step fewer. A run-time shape must be given.
+  explicit SlidingSignature(Index points, TensorShape shape = {Dim, Depth})
+      : window_(detail::checked_window(points)), queue_(detail::Shape<Dim, Depth>(shape), points) {}
 
   ///@{
   /// As in SignatureStream: a push does not allocate, and changes nothing if it throws.
   void reset() { queue_.reset(); }
   template <class Derived>
   void push(const Eigen::MatrixBase<Derived>& point) {
-    queue_.push(queue_.points() == window_ ? 1 : 0, 0, checked_point<Dim>(point, queue_.pushed()));
+    queue_.push(queue_.points() == window_ ? 1 : 0, 0, point);
   }
-  void push(const Point<double, Dim>& point) { push<Point<double, Dim>>(point); }
+  void push(const Point<double, Dim>& point)
+    requires(Dim != dynamic)
+  {
+    push<Point<double, Dim>>(point);
+  }
   const Tensor<T, Dim, Depth>& value() const { return queue_.value(); }
-  auto features() const { return value().coeffs().template tail<feature_count>(); }
+  auto features() const { return detail::without_level_zero(value()); }
+  int channels() const { return queue_.dim(); }
   ///@}
 
   /// The number of points in the window now.
@@ -45,11 +53,6 @@ class SlidingSignature {
   }
 
  private:
-  static Index checked(Index points) {
-    require(points >= 1, "sliding window: expected at least 1 point, got ", points);
-    return points;
-  }
-
   Index window_;
   detail::WindowQueue<T, Dim, Depth> queue_;
 };
@@ -57,15 +60,16 @@ class SlidingSignature {
 /// The signature of the points whose times lie in [t - duration, t], with t the latest time.
 /// A time that misses that interval only by its rounding is in it.
 /// It allocates only when the window holds more points than ever before.
-template <Real T, int Dim, int Depth>
+template <Real T, int Dim = dynamic, int Depth = dynamic>
 class TimedSlidingSignature {
  public:
   using Scalar = T;                    ///< Of the results.
   static constexpr int dim = Dim;      ///< The channels of a point.
   static constexpr int depth = Depth;  ///< The last level of the signature.
 
-  /// `duration` is in the unit of the times.
-  explicit TimedSlidingSignature(double duration) : duration_(duration) {
+  /// `duration` is in the unit of the times. A run-time shape must be given.
+  explicit TimedSlidingSignature(double duration, TensorShape shape = {Dim, Depth})
+      : duration_(duration), queue_(detail::Shape<Dim, Depth>(shape), 8) {
     require(is_finite(duration) && duration >= 0,
             "sliding window: the duration must be finite and not negative, got ", duration);
   }
@@ -77,10 +81,14 @@ class TimedSlidingSignature {
     require_next_time(time, held > 0 ? queue_.time(held - 1) : time, queue_.pushed());
     Index expired = 0;
     while (expired < held && has_expired(queue_.time(expired), time)) ++expired;
-    queue_.push(expired, time, checked_point<Dim>(point, queue_.pushed()));
+    queue_.push(expired, time, point);
   }
   /// The same for a braced list.
-  void push(double time, const Point<double, Dim>& point) { push<Point<double, Dim>>(time, point); }
+  void push(double time, const Point<double, Dim>& point)
+    requires(Dim != dynamic)
+  {
+    push<Point<double, Dim>>(time, point);
+  }
 
   ///@{
   /// As in SlidingSignature.
@@ -97,39 +105,38 @@ class TimedSlidingSignature {
   }
 
   double duration_;
-  detail::WindowQueue<T, Dim, Depth> queue_{8};
+  detail::WindowQueue<T, Dim, Depth> queue_;
 };
 
-/// For each point, the signature of the window of `points` points that ends there; the first
-/// windows are shorter. The rows stand as in `prefix_signatures`.
-template <int Depth, PathBatch Batch>
-auto sliding_signatures(const Batch& batch, Index points, Execution execution = {}) {
-  Index longest = 1;
-  for (Index path = 0; path < batch.size(); ++path) longest = std::max(longest, batch[path].rows());
-  const SlidingSignature<typename Batch::Scalar, Batch::dim, Depth> window(
-      std::min(points, longest));
-  return detail::stream_values(window, batch, execution, detail::push_point);
-}
-
-/// The same for one path.
-template <int Depth, class Derived>
-auto sliding_signatures(const Eigen::DenseBase<Derived>& path, Index points) {
-  return sliding_signatures<Depth>(detail::SinglePath<Derived>(path), points);
-}
-
+///@{
 /// For each point, the signature of the points within `duration` up to it. `times` has a time for
 /// each point.
+template <class Derived, DepthArgument Depth>
+auto sliding_signatures(const Eigen::DenseBase<Derived>& path, Depth depth, const Times& times,
+                        double duration) {
+  using T = typename Derived::Scalar;
+  const detail::SinglePath<Derived> one(path);
+  const auto shape = detail::shape_for(one, depth);
+  require_times(times, path.rows());
+  detail::require_finite_path_of(one, 0);
+  TimedSlidingSignature<T, detail::static_extent<decltype(shape.dim)>, detail::static_extent<Depth>>
+      window(duration, shape);
+  RowMatrix<T> rows(path.rows(), Index{shape.size});
+  try {
+    for (Index point = 0; point < path.rows(); ++point) {
+      window.push(times[point], one[0].row(point));
+      std::copy_n(window.value().data(), rows.cols(), &rows(point, 0));
+    }
+  } catch (const Divergence& error) {
+    fail<Divergence>("path, ", error.what());
+  }
+  return rows;
+}
 template <int Depth, class Derived>
 auto sliding_signatures(const Eigen::DenseBase<Derived>& path, const Times& times,
                         double duration) {
-  const detail::SinglePath<Derived> batch(path);
-  require_times(times, path.rows());
-  const TimedSlidingSignature<typename Derived::Scalar, Derived::ColsAtCompileTime, Depth> window(
-      duration);
-  return detail::stream_values(window, batch, {},
-                               [&](auto& stream, const auto& points, Index point) {
-                                 stream.push(times[point], points.row(point));
-                               });
+  return sliding_signatures(path, fixed_depth<Depth>, times, duration);
 }
+///@}
 
 }  // namespace sigrep

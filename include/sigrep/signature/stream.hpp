@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cmath>
-#include <limits>
 #include <sigrep/algebra/tensor.hpp>
 #include <sigrep/data/path.hpp>
 #include <sigrep/signature/direct.hpp>
@@ -9,13 +8,11 @@
 namespace sigrep {
 namespace detail {
 
-/// The length below which no path's signature can overflow `T`: level k is at most length^k / k!,
-/// and Horner's partial sums at most length^k.
-template <Real T, int Depth>
-constexpr double safe_length() {
-  double length = 1;
-  for (int bit = 0; bit < (std::numeric_limits<T>::max_exponent - 2) / Depth; ++bit) length *= 2;
-  return length;
+/// The coefficients of a tensor without its constant level 0.
+template <class T, int Dim, int Depth>
+auto without_level_zero(const Tensor<T, Dim, Depth>& tensor) {
+  constexpr int count = Dim == dynamic ? dynamic : tensor_size<Dim, Depth> - 1;
+  return tensor.coeffs().template segment<count>(1, tensor.coeffs().size() - 1);
 }
 
 }  // namespace detail
@@ -23,19 +20,37 @@ constexpr double safe_length() {
 /// The signature of a path that arrives point by point. It models PathEncoder.
 ///
 /// It accumulates in double whatever `T` is, so a float stream stays accurate on long feeds.
-template <Real T, int Dim, int Depth>
+template <Real T, int Dim = dynamic, int Depth = dynamic>
 class SignatureStream {
   using Wide = Tensor<double, Dim, Depth>;
+  using Shape = detail::Shape<Dim, Depth>;
   static constexpr bool narrows = !std::same_as<T, double>;
-  static constexpr int partial_count = detail::horner_start(Dim, Depth);
 
  public:
-  using Scalar = T;                                     ///< Of the results.
-  static constexpr int dim = Dim;                       ///< The channels of a point.
-  static constexpr int depth = Depth;                   ///< The last level of the signature.
-  static constexpr int feature_count = Wide::size - 1;  ///< All but level 0.
+  using Scalar = T;                    ///< Of the results.
+  static constexpr int dim = Dim;      ///< The channels of a point.
+  static constexpr int depth = Depth;  ///< The last level of the signature.
+  /// All coefficients but level 0.
+  static constexpr int feature_count = Dim == dynamic ? dynamic : Wide::size - 1;
 
-  SignatureStream() { reset(); }
+  /// An empty stream.
+  SignatureStream()
+    requires(Dim != dynamic)
+      : SignatureStream(TensorShape{Dim, Depth}) {}
+
+  /// The same for a run-time shape.
+  explicit SignatureStream(TensorShape shape)
+      : state_(shape),
+        backup_(shape),
+        narrowed_(shape),
+        partials_(detail::horner_start(shape.dim, shape.depth)),
+        origin_(Point<double, Dim>::Zero(shape.dim)),
+        last_(origin_),
+        next_(origin_),
+        step_(origin_),
+        safe_length_(detail::safe_length<T>(shape.depth)) {
+    reset();
+  }
 
   /// Forgets the path.
   void reset() {
@@ -52,18 +67,22 @@ class SignatureStream {
   /// On a NaN, an infinity or an overflow it throws, and the stream stays as it was.
   template <class Derived>
   void push(const Eigen::MatrixBase<Derived>& point) {
-    const Point<double, Dim> next = checked_point<Dim>(point, points_);
+    read_point(point, points_, next_);
     if (points_ == 0) {
-      origin_ = next;
+      origin_ = next_;
     } else {
-      move_to(next);
+      move_to_next();
     }
-    last_ = next;
+    last_ = next_;
     ++points_;
   }
 
   /// The same for a braced list, as in `push({t, x})`.
-  void push(const Point<double, Dim>& point) { push<Point<double, Dim>>(point); }
+  void push(const Point<double, Dim>& point)
+    requires(Dim != dynamic)
+  {
+    push<Point<double, Dim>>(point);
+  }
 
   /// The signature so far; the identity until the second point.
   const Tensor<T, Dim, Depth>& value() const {
@@ -75,10 +94,13 @@ class SignatureStream {
   }
 
   /// The signature without its constant level 0.
-  auto features() const { return value().coeffs().template tail<feature_count>(); }
+  auto features() const { return detail::without_level_zero(value()); }
 
   /// The number of points pushed.
   Index points() const { return points_; }
+
+  /// The number of channels.
+  int channels() const { return state_.shape().dim; }
 
   /// The stored state, for `io`.
   static void visit_fields(auto& self, auto&& visit) {
@@ -91,37 +113,44 @@ class SignatureStream {
   }
 
  private:
-  void move_to(const Point<double, Dim>& next) {
-    const Point<double, Dim> step = next - last_;
-    const double length = length_ + step.cwiseAbs().maxCoeff();
-    const bool may_overflow = !is_finite(length) || length > detail::safe_length<T, Depth>();
+  void move_to_next() {
+    const Shape shape = kernel_shape(state_);
+    step_ = next_ - last_;
+    const double length = length_ + step_.cwiseAbs().maxCoeff();
+    const bool may_overflow = !is_finite(length) || length > safe_length_;
     if (may_overflow) backup_ = state_;
-    if constexpr (Dim == 1) {
-      detail::set_line_signature<Depth>(state_.data(), next[0] - origin_[0]);
+    if (shape.dim == 1) {
+      detail::set_line_signature(shape.depth, state_.data(), next_[0] - origin_[0]);
     } else {
-      detail::append_step<Dim, Depth>(state_.data(), state_.data(), step.data(), partials_.data());
+      detail::append_step(shape, shape.depth, state_.data(), state_.data(), step_.data(),
+                          partials_.data());
     }
     publish();
-    if (may_overflow && !all_finite(value().data(), Wide::size)) {
+    if (may_overflow && !all_finite(value().data(), shape.size)) {
       state_ = backup_;
       publish();
-      detail::fail_overflow("", points_, step.data(), Dim);
+      detail::fail_overflow("", points_, step_.data(), shape.dim);
     }
     length_ = length;
   }
 
   void publish() {
-    if constexpr (narrows) convert(state_.data(), Wide::size, narrowed_.data());
+    if constexpr (narrows) convert(state_.data(), kernel_shape(state_).size, narrowed_.data());
   }
 
-  struct Nothing {};
+  struct Nothing {
+    explicit Nothing(TensorShape /*shape*/) {}
+  };
 
   Wide state_;
   Wide backup_;
   [[no_unique_address]] std::conditional_t<narrows, Tensor<T, Dim, Depth>, Nothing> narrowed_;
-  SizedVector<double, partial_count> partials_ = zero_vector<double, partial_count>();
+  detail::HornerBuffer<double, Shape> partials_;
   Point<double, Dim> origin_;
   Point<double, Dim> last_;
+  Point<double, Dim> next_;
+  Point<double, Dim> step_;
+  double safe_length_;
   Index points_ = 0;
   double length_ = 0;  // in the maximum norm
 };
