@@ -76,6 +76,22 @@ template <RealLanes V>
   return half_power * (odd / (even - odd) * 4 + 2);
 }
 
+/// log(x) in each lane, to a few units in the last place, for positive normal numbers.
+[[gnu::always_inline]] inline Lanes<double> log_lanes(Lanes<double> x) {
+  using Bits = Lanes<std::uint64_t>;
+  // x = 2^n m with m in [1 / sqrt(2), sqrt(2)), and log m = 2 artanh((m - 1) / (m + 1)).
+  constexpr auto one = std::bit_cast<std::uint64_t>(1.0);
+  constexpr auto lowest = std::bit_cast<std::uint64_t>(std::numbers::sqrt2 / 2);
+  const Bits exponent = (std::bit_cast<Bits>(x) + (one - lowest)) >> 52;
+  const auto m = std::bit_cast<Lanes<double>>(std::bit_cast<Bits>(x) - (exponent << 52) + one);
+  const auto n = std::bit_cast<Lanes<double>>(exponent | std::bit_cast<std::uint64_t>(0x1p52)) -
+                 (0x1p52 + 1023);
+  const Lanes<double> r = (m - 1) / (m + 1);
+  Lanes<double> sum{};
+  unroll<10>([&](auto term) { sum = sum * (r * r) + 2.0 / (19 - 2 * term()); });
+  return n * std::numbers::ln2 + r * sum;
+}
+
 /// 1 / (1 + exp(-x)) in each lane, to a few units in the last place.
 template <RealLanes V>
 [[gnu::always_inline]] inline V sigmoid_lanes(V x) {

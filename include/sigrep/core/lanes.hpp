@@ -72,6 +72,18 @@ template <Real T, int Count = lane_count<T>>
   }
 }
 
+/// The lesser value in each lane; `b` may be a scalar.
+template <class V, class Other>
+[[gnu::always_inline]] inline V min_lanes(V a, Other b) {
+  return a < b ? a : b - V{};
+}
+
+/// The greater value in each lane; `b` may be a scalar.
+template <class V, class Other>
+[[gnu::always_inline]] inline V max_lanes(V a, Other b) {
+  return a > b ? a : b - V{};
+}
+
 /// `value`, held in a register. Left alone, g++ loads an operand again for each use, and the loads
 /// become the bottleneck.
 template <class V>

@@ -24,6 +24,36 @@ inline double wild_size(std::vector<double> deviations) {
   return 10 * quantile(std::move(deviations), 0.75);
 }
 
+/// The mean with wild values clipped. It leaves the clipped values, less that mean.
+inline double robust_centre(std::vector<double>& values) {
+  const double median = quantile(values, 0.5);
+  Eigen::Map<Eigen::ArrayXd> all(values.data(), std::ssize(values));
+  all -= median;
+  const double wild = wild_size(values);
+  const double offset = all.max(-wild).min(wild).mean();
+  all = all.max(-wild).min(wild) - offset;
+  return median + offset;
+}
+
+/// The times from each row to the next.
+inline std::vector<double> row_gaps(SeriesSpan data) {
+  std::vector<double> gaps;
+  for (const Series& series : data) {
+    for (Index row = 1; row < series.size(); ++row) {
+      gaps.push_back(series.time(row) - series.time(row - 1));
+    }
+  }
+  return gaps;
+}
+
+/// The median gap, without those below a hundredth of the long ones: repeats, or sensors that are
+/// logged just after one another.
+inline double usual_gap(std::vector<double> gaps) {
+  const double negligible = quantile(gaps, 0.9) / 100;
+  std::erase_if(gaps, [&](double gap) { return gap < negligible; });
+  return quantile(std::move(gaps), 0.5);
+}
+
 /// The mean size of the values that are not 0, with wild ones clipped.
 inline double mean_size(const std::vector<double>& values) {
   const Eigen::Map<const Eigen::ArrayXd> all(values.data(), std::ssize(values));
@@ -75,6 +105,13 @@ struct ChannelScales {
 };
 
 namespace detail {
+/// The channels of the widest series, or 0.
+inline Index most_channels(SeriesSpan data) {
+  Index channels = 0;
+  for (const Series& series : data) channels = std::max(channels, series.channels());
+  return channels;
+}
+
 /// Throws unless every series fits a model of `dim` channels.
 inline void require_channels(SeriesSpan data, Index dim) {
   for (const Series& series : data) {
@@ -124,8 +161,8 @@ inline bool level_wanders(const Eigen::ArrayXd& values, std::vector<Index> start
 }
 }  // namespace detail
 
-/// Measures the first `channels` channels; no series may have more.
-inline ChannelScales fit_channel_scales(SeriesSpan data, Index channels) {
+/// Measures the first `channels` channels; no series may have more. Only a `feed` can wander.
+inline ChannelScales fit_channel_scales(SeriesSpan data, Index channels, bool feed) {
   detail::require_channels(data, channels);
   std::vector<detail::ChannelSample> samples(static_cast<std::size_t>(channels));
   for (const Series& series : data) {
@@ -135,20 +172,14 @@ inline ChannelScales fit_channel_scales(SeriesSpan data, Index channels) {
       }
     }
   }
-  const bool feed = is_feed(data);
   ChannelScales scales(channels);
   for (Index channel = 0; channel < channels; ++channel) {
     detail::ChannelSample& sample = samples[static_cast<std::size_t>(channel)];
     if (sample.values.empty()) continue;
-    const double median = quantile(sample.values, 0.5);
-    Eigen::Map<Eigen::ArrayXd> values(sample.values.data(), std::ssize(sample.values));
-    values -= median;
-    const double wild = detail::wild_size(sample.values);
-    const double offset = values.max(-wild).min(wild).mean();
-    values = values.max(-wild).min(wild) - offset;
+    scales.centre[channel] = detail::robust_centre(sample.values);
+    const Eigen::Map<Eigen::ArrayXd> values(sample.values.data(), std::ssize(sample.values));
     const double spread = robust_rms(sample.values);
     scales.count[channel] = values.size();
-    scales.centre[channel] = median + offset;
     scales.spread[channel] = spread;
     scales.gap[channel] = quantile(sample.gaps, 0.5);
     for (std::size_t at = 0; at < sample.changes.size(); ++at) {
@@ -165,6 +196,11 @@ inline ChannelScales fit_channel_scales(SeriesSpan data, Index channels) {
     }
   }
   return scales;
+}
+
+/// The same, for a feed if `is_feed` holds.
+inline ChannelScales fit_channel_scales(SeriesSpan data, Index channels) {
+  return fit_channel_scales(data, channels, is_feed(data));
 }
 
 }  // namespace sigrep

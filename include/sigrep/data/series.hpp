@@ -32,6 +32,13 @@ inline void require_next_time(double time, bool has_previous, double previous, I
           ": times must increase, got ", time, " after ", previous);
 }
 
+/// Throws unless `time` is finite and no earlier than the `last` observation.
+inline void require_query_time(double time, double last) {
+  require(is_finite(time) && time >= last, std::setprecision(15),
+          "predict: expected a time no earlier than the last observation at ", last, ", got ",
+          time);
+}
+
 /// Throws unless the readings are finite, and their channels increase within [0, channels).
 inline void require_readings(std::span<const Reading> readings, Index channels, Index row) {
   Index previous = -1;

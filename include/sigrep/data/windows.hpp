@@ -17,6 +17,16 @@ struct LastReadings {
   explicit LastReadings(Index channels = 0)
       : known(Vector<Index>::Zero(channels)), time(Vector<double>::Zero(channels)), value(time) {}
 
+  /// Takes over what `other` knows, without allocating. It may have fewer channels, or be this.
+  void assign(const LastReadings& other) {
+    for (Index channel = 0; channel < known.size(); ++channel) {
+      const bool read = channel < other.known.size() && other.known[channel] != 0;
+      known[channel] = Index{read};
+      time[channel] = read ? other.time[channel] : 0;
+      value[channel] = read ? other.value[channel] : 0;
+    }
+  }
+
   /// Takes in one row.
   void update(double at, std::span<const Reading> readings) {
     for (const Reading& reading : readings) {
