@@ -130,6 +130,50 @@ bool add_channels() {
 
 [[maybe_unused]] const bool added = add_channels<1>() && add_channels<5>() && add_channels<37>();
 
+/// Hourly rows with a daily season. With `rich`, each hour of the week has its own level.
+Series hourly(Index rows, Index channels, bool rich, std::uint64_t seed = 1) {
+  Random random(seed);
+  Eigen::ArrayXd week(7 * 24);
+  random.fill_normal(week, rich ? 3 : 0);
+  Series series(channels);
+  Eigen::ArrayXd values(channels);
+  for (Index row = 0; row < rows; ++row) {
+    random.fill_normal(values);
+    const double season = 10 * std::sin(2 * std::numbers::pi * static_cast<double>(row) / 24);
+    series.push_back(1.6e9 + 3600 * static_cast<double>(row),
+                     values + season + week[row % week.size()]);
+  }
+  return series;
+}
+
+/// An iteration is one observation, with the networks running.
+void filter_seasonal(benchmark::State& state) {
+  const Series feed = hourly(3000, 1, state.range(0) != 0);
+  Forecaster<1> model;
+  calibrate(model, feed);
+  model.parameters().array() += 0.01F;
+  auto filter = model.filter();
+  Index row = 0;
+  for ([[maybe_unused]] const auto iteration : state) {
+    filter.observe(feed.time(0) + 3600 * static_cast<double>(row),
+                   feed.readings(row % feed.size()));
+    ++row;
+  }
+  state.counters["harmonics"] = static_cast<double>(model.baseline().choices(0).harmonics.size());
+}
+
+/// A whole fit with default options, on one thread.
+void fit_seasonal(benchmark::State& state) {
+  std::vector<Series> data;
+  for (std::uint64_t seed = 0; std::ssize(data) < state.range(1); ++seed) {
+    data.push_back(hourly(state.range(0), state.range(2), false, seed));
+  }
+  for ([[maybe_unused]] const auto iteration : state) {
+    Forecaster<> model;
+    fit(model, data, {.threads = 1});
+  }
+}
+
 void epochs(benchmark::internal::Benchmark* timed) {
   timed->ArgNames({"paths", "threads"})->Iterations(2)->UseRealTime();
   timed->Unit(benchmark::kMillisecond);
@@ -137,6 +181,17 @@ void epochs(benchmark::internal::Benchmark* timed) {
 
 BENCHMARK(train_reference_sizes)->ArgsProduct({{2000}, {1, 2}})->Apply(epochs);
 BENCHMARK(train_default)->ArgsProduct({{4000, 40'000}, {1, 2}})->Apply(epochs);
+BENCHMARK(filter_seasonal)->ArgName("rich")->Arg(0)->Arg(1)->Unit(benchmark::kMicrosecond);
+BENCHMARK(fit_seasonal)
+    ->ArgNames({"rows", "series", "channels"})
+    ->Args({10'000, 1, 1})
+    ->Args({100'000, 1, 1})
+    ->Args({200, 100, 1})
+    ->Args({200, 1000, 1})
+    ->Args({200, 1, 100})
+    ->Args({200, 1, 1000})
+    ->Iterations(1)
+    ->Unit(benchmark::kSecond);
 BENCHMARK(peak_on_two_threads)->Iterations(1);
 
 }  // namespace

@@ -16,11 +16,11 @@ using sigrep::NjodeShape;
 using sigrep::NoEncoder;
 using sigrep::PdNjOde;
 
-// Table 1 switches the signature and the recurrence. The running means of the default model would
+// Table 1 switches the signature and the recurrence. Running means would
 // be a third kind of memory, so its variants go without them.
 constexpr NjodeShape forgetful{.recurrent = false, .inputs = NjodeInputs::last_value};
 constexpr NjodeShape recurrent{.inputs = NjodeInputs::last_value};
-constexpr NjodeShape as_written{.inputs = NjodeInputs::equation};
+constexpr NjodeShape as_written{.inputs = NjodeInputs::equation, .variance = false};
 
 /// Trains models on one set of paths, and tabulates them.
 class Study {
@@ -34,22 +34,22 @@ class Study {
   }
 
   template <class Model>
-  std::vector<Slots> add(const std::string& name, const std::string& key,
-                         const std::string& published) {
+  Model add(const std::string& name, const std::string& key, const std::string& published,
+            sigrep::FitOptions options = {}) {
     std::cerr << "Training: " << name << '\n';
     Model model({.seed = experiment_.seed()});
     const auto start = std::chrono::steady_clock::now();
-    sigrep::fit(model, trial_.train, {.epochs = epochs_, .seed = experiment_.seed()},
-                sigrep::Progress(std::cerr));
+    options.epochs = epochs_;
+    options.seed = experiment_.seed();
+    sigrep::fit(model, trial_.train, options, sigrep::Progress(std::cerr));
     const double seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    std::vector<Slots> slots = trial_.forecast(model);
-    const double metric = trial_.metric(slots);
+    const double metric = trial_.metric(trial_.forecast(model));
     table_.add({name, scientific(metric), published, std::to_string(model.parameter_count()),
                 fixed(seconds, 1)});
     experiment_.record(key, metric);
     experiment_.record(key + "_seconds", seconds);
-    return slots;
+    return model;
   }
 
   const Table& table() const { return table_; }
@@ -97,10 +97,15 @@ int main(int argc, char** argv) {
       study.add<PdNjOde<float, recurrent, NoEncoder>>("NJ-ODE with recurrence", "recurrence",
                                                       published("1.1e-02"));
       study.add<PdNjOde<float, recurrent>>("PD-NJ-ODE with both", "both", published("5.0e-03"));
-      study.add<PdNjOde<float, as_written>>("Equation (1) as written", "equation", "");
+      study.add<PdNjOde<float, as_written>>("The talk's own: equation (1), loss (2)", "equation",
+                                            "",
+                                            {.loss = sigrep::Loss::talk, .withhold = {.cut = 0}});
     }
-    const std::vector<Slots> slots =
-        study.add<sigrep::Forecaster<1>>("PD-NJ-ODE, default", "metric", published("5.0e-03"));
+    const auto model =
+        study.add<sigrep::Forecaster<1>>("Forecaster, the default", "metric", published("5.0e-03"));
+    study.add_baseline("Its baseline alone", "baseline",
+                       trial.metric(trial.forecast(model.baseline_alone())));
+    const std::vector<Slots> slots = trial.forecast(model);
     std::cout << study.table();
 
     std::vector<Plot> panels;

@@ -109,6 +109,8 @@ int main(int argc, char** argv) {
   experiment.option("--encoder", &settings.encoder, "randomized, signature or none");
   experiment.option("--epochs", &settings.epochs, "Passes over the training stays");
   experiment.option("--members", &settings.members, "Models whose forecasts are averaged");
+  experiment.option("--defaults", &settings.defaults,
+                    "Train one Forecaster with no options instead");
   experiment.option("--tune", &tune,
                     "Report on the validation stays only, and leave the fold alone");
   return experiment.run(argc, argv, [&] {

@@ -29,14 +29,8 @@ sigrep::FitOptions fit_options(const Ranges& ranges, int epochs, std::uint64_t s
   return options;
 }
 
-template <class Encoder>
-Forecaster train_model(const sigrep::Split& split, const Ranges& ranges, int epochs,
-                       std::uint64_t seed, const Encoder& encoder) {
-  constexpr sigrep::NjodeShape shape{.dim = channel_count, .latent = 64, .hidden = 64, .layers = 1};
-  sigrep::PdNjOde<float, shape, Encoder> model({.seed = seed, .dropout = 0.2, .step = 3600},
-                                               encoder);
-  sigrep::Progress progress(std::cerr);
-  sigrep::fit(model, split.train, split.held_out, fit_options(ranges, epochs, seed), progress);
+template <sigrep::Trainable Model>
+Forecaster from_first_days(const Model& model, const Ranges& ranges) {
   return [model, ranges](const std::vector<Stay>& stays) {
     std::vector<Series> first_days;
     std::vector<std::vector<double>> times;
@@ -47,6 +41,27 @@ Forecaster train_model(const sigrep::Split& split, const Ranges& ranges, int epo
     }
     return sigrep::predict(model, first_days, times);
   };
+}
+
+template <class Encoder>
+Forecaster train_model(const sigrep::Split& split, const Ranges& ranges, int epochs,
+                       std::uint64_t seed, const Encoder& encoder) {
+  constexpr sigrep::NjodeShape shape{.dim = channel_count, .latent = 64, .hidden = 64, .layers = 1};
+  sigrep::PdNjOde<float, shape, Encoder> model({.seed = seed, .dropout = 0.2, .step = 3600},
+                                               encoder);
+  sigrep::Progress progress(std::cerr);
+  sigrep::fit(model, split.train, split.held_out, fit_options(ranges, epochs, seed), progress);
+  return from_first_days(model, ranges);
+}
+
+/// The library's Forecaster with no option at all. It has not been told of the task.
+Forecaster train_default(const std::vector<Stay>& train, const Ranges& ranges, std::uint64_t seed) {
+  std::vector<Series> data;
+  data.reserve(train.size());
+  for (const Stay& stay : train) data.push_back(ranges.cleaned(stay.series));
+  sigrep::Forecaster<channel_count> model({.seed = seed});
+  sigrep::fit(model, data, {.seed = seed}, sigrep::Progress(std::cerr));
+  return from_first_days(model, ranges);
 }
 
 Forecaster train_member(const sigrep::Split& split, const Ranges& ranges, const Settings& settings,
@@ -89,6 +104,7 @@ std::vector<Forecasts> mixture(const std::vector<Forecaster>& members,
 Forecaster train_forecaster(const std::vector<Stay>& train, const std::vector<Stay>& validation,
                             const Ranges& ranges, const Settings& settings) {
   sigrep::require(settings.members >= 1, "--members: expected 1 or more, got ", settings.members);
+  if (settings.defaults) return train_default(train, ranges, settings.seed);
   sigrep::Split split;
   for (const Stay& stay : train) split.train.push_back(ranges.cleaned(stay.series));
   for (const Stay& stay : validation) {

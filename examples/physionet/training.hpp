@@ -10,10 +10,11 @@ namespace physionet {
 
 /// The defaults were chosen on the validation stays.
 struct Settings {
-  std::string encoder = "randomized";
-  int epochs = 8;
+  std::string encoder = "none";
+  int epochs = 14;
   int members = 12;
   std::uint64_t seed = 0;
+  bool defaults = false;  ///< Takes one default Forecaster in place of all the above.
 };
 
 /// Reads each stay's first day, and forecasts it at the time of each row of its second day.

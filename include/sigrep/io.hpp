@@ -7,6 +7,7 @@
 #include <sigrep/io/numbers.hpp>
 #include <sigrep/io/read_series.hpp>
 #include <sigrep/io/safetensors.hpp>
+#include <sigrep/io/static_coding.hpp>
 #include <sigrep/io/times.hpp>
 #include <sigrep/io/ts.hpp>
 

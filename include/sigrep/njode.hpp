@@ -1,7 +1,6 @@
 #pragma once
 
-#include <sigrep/njode/evaluate.hpp>
-#include <sigrep/njode/filter.hpp>
+// The talk's model, and the Forecaster that is built on it.
+
+#include <sigrep/forecaster.hpp>
 #include <sigrep/njode/model.hpp>
-#include <sigrep/njode/predict.hpp>
-#include <sigrep/njode/trainer.hpp>

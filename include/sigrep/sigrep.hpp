@@ -3,8 +3,10 @@
 // The whole library but for the opt-in <sigrep/io.hpp> and <sigrep/mpi.hpp>.
 
 #include <sigrep/algebra.hpp>
+#include <sigrep/baseline.hpp>
 #include <sigrep/core.hpp>
 #include <sigrep/data.hpp>
+#include <sigrep/forecaster.hpp>
 #include <sigrep/learn.hpp>
 #include <sigrep/njode.hpp>
 #include <sigrep/process.hpp>

@@ -167,7 +167,7 @@ TEST_CASE("a newer, foreign or mismatched file is refused, and the target stays 
     check_error([&] { load_bytes(bytes, state); }, cause);
     CHECK(state.seed == 0);
   };
-  check_refused(replaced(good, "version\":\"1", "version\":\"2"), SampleState<>{}, "newer sigrep");
+  check_refused(replaced(good, "version\":\"1", "version\":\"3"), SampleState<>{}, "newer sigrep");
   check_refused("time,price\n0,1\n", SampleState<>{}, "not a safetensors file");
   check_refused(std::string("\0\0\0\x10\0\0\0\0{}", 10), SampleState<>{}, "past the limit");
   check_refused(good, SampleState<double>{}, "\"layer.weights\" is F32, expected F64");

@@ -4,7 +4,7 @@
 #include <sigrep/core/random.hpp>
 #include <sigrep/data/series.hpp>
 
-// The files data/version1_{feed,equation}* were fitted on this series, so it must not change.
+// The files data/version*_{feed,equation}* were fitted on this series, so it must not change.
 
 namespace sigrep::test {
 

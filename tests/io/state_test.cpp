@@ -38,7 +38,7 @@ TEST_CASE("a loaded model predicts bit for bit, and a restored filter carries on
       filter->observe(feed.time(row), feed.readings(row));
     CHECK(restarted.predict(feed.time(row) + 1).mean == unbroken.predict(feed.time(row) + 1).mean);
   }
-  check_error([&] { io::load<Forecaster<2>>(folder / "model"); }, "\"latent\" is 8, expected 32");
+  check_error([&] { io::load<Forecaster<2>>(folder / "model"); }, "the file is for another type");
 }
 
 TEST_CASE("training resumed from a checkpoint ends bit for bit as an unbroken run") {

@@ -113,13 +113,16 @@ TEST_CASE("the encoder reads time and the carried-forward channels from their fi
   unit.span = unit.step = unit.channels.gap[0] = unit.channels.step[0] = unit.channels.spread[0] =
       1;
   unit.channels.count[0] = 1;
-  detail::History history(1, NjodeInputs::equation);
+  detail::EquationObserver observer({.inputs = NjodeInputs::equation}, unit);
   detail::EncoderAdapter<double, SignatureStream<double, 2, 2>> encoder({});
   Eigen::Vector<double, 8> inputs;
-  history.start(0, LastReadings(), unit.channels);
+  Eigen::Vector2d point;
+  observer.start(0, LastReadings());
   for (Index row = 0; row < 3; ++row) {
-    history.observe(series.time(row), series.readings(row), unit, encoder, inputs.data());
+    observer.observe(series.time(row), series.readings(row), inputs.data(), point.data());
+    encoder.encode(row == 0, point.data(), &inputs[2]);
   }
+  CHECK(inputs[1] == 5);  // X_0
   const Eigen::Vector<double, 6> signature(0.5, -0.5, 0.125, -0.425, 0.175, 0.125);
   CHECK(relative_error(inputs.tail<6>(), signature) < 1e-14);
 }
@@ -208,7 +211,7 @@ TEST_CASE("bad forecasting calls are refused, and leave a filter as it was") {
   auto filter = model.filter();
   check_error([&] { filter.predict(0); }, "observed nothing");
   filter.observe(1, Eigen::Vector2d(1, 2));
-  const std::vector<double> state = saved(filter);
+  const Numbers state = saved(filter);
   check_error([&] { filter.observe(1, Eigen::Vector2d(1, 2)); }, "times must increase");
   check_error([&] { filter.observe(2, Eigen::Vector2d(1, nan)); }, "observation 1, channel 1");
   check_error([&] { filter.observe(2, Eigen::Vector3d(1, 2, 3)); }, "channel 2 is outside");

@@ -44,6 +44,8 @@ std::vector<Series> changed(SeriesSpan data, Index channels, Change change) {
 }
 
 constexpr Index epochs = 12;
+constexpr NjodeShape as_written{
+    .latent = 8, .hidden = 16, .inputs = NjodeInputs::equation, .variance = false};
 
 }  // namespace
 
@@ -200,6 +202,22 @@ TEST_CASE("on a short random walk, a chance gain does not displace the untrained
   }
 }
 
+TEST_CASE("equation (1) with the loss (2) tracks a random walk, also far from its training range") {
+  PdNjOde<float, as_written> model;
+  fit(model, autoregression(1000, 1, 1),
+      {.epochs = 15, .loss = Loss::talk, .withhold = {.cut = 0}});
+  for (const double shift : {0, 1000}) {
+    const ChannelScore score = evaluate(model, autoregression(500, 1, 2, shift))[0];
+    CHECK(score.mse < 1.5 * score.last_observation_mse);
+  }
+}
+
+TEST_CASE("whether summaries adapt is one stored choice, which an option overrides") {
+  CHECK(trained(autoregression(100, 1, 1), {.epochs = 1}).calibration().feed);
+  CHECK_FALSE(trained(reverting(40, 1), {.epochs = 1}).calibration().feed);
+  CHECK(trained(reverting(40, 1), {.epochs = 1, .feed = true}).calibration().feed);
+}
+
 TEST_CASE("wildly irregular gaps cost few steps") {
   Random random(1);
   Series feed(1);
@@ -210,8 +228,9 @@ TEST_CASE("wildly irregular gaps cost few steps") {
   }
   const Model model = trained(feed, {.epochs = 1});
   detail::CallPlan<float> plan(model.networks(), model.encoder());
-  plan.start({&feed, 0, feed.size()});
-  for (Index row = 1; row < feed.size(); ++row) plan.show(feed, row);
+  detail::WindowObserver observer(small, model.calibration());
+  start_window(plan, observer, {&feed, 0, feed.size()});
+  for (Index row = 1; row < feed.size(); ++row) show_row(plan, observer, feed, row);
   CHECK(std::ssize(plan.calls) < 10 * feed.size());
   check_error([&] { trained(feed, {}, {.step_growth = 1}); }, "raise step or step_growth");
 }
@@ -220,7 +239,7 @@ TEST_CASE("training is bit-identical on any number of threads, and after a check
   const std::vector<Series> data = reverting(200, 1);
   const NjodeOptions settings{.seed = 1, .dropout = 0.1};
   FitOptions options{.epochs = 3, .batch = 60, .withhold = {.share = 0.1}, .threads = 1};
-  const std::vector<double> expected = saved(trained(data, options, settings));
+  const Numbers expected = saved(trained(data, options, settings));
   options.threads = 3;
   CHECK(saved(trained(data, options, settings)) == expected);
 
@@ -258,7 +277,7 @@ TEST_CASE("the model keeps the best epoch, and patience ends a run that does not
 TEST_CASE("bad training calls are refused by name, and leave the model as it was") {
   const std::vector<Series> data = reverting(40, 1);
   Model model = trained(data, {.epochs = 1});
-  const std::vector<double> state = saved(model);
+  const Numbers state = saved(model);
   const std::vector<Series> single_rows(20, data[0].slice(0, 1));
   check_error([&] { fit(model, {}); }, "nothing to learn from");
   check_error([&] { fit(model, single_rows); }, "nothing to learn from");
@@ -270,8 +289,11 @@ TEST_CASE("bad training calls are refused by name, and leave the model as it was
   check_error([&] { Model({.dropout = 1}); }, "dropout");
   CHECK(saved(model) == state);
 
+  // Only equation (1) leaves the latent state without a bound.
+  PdNjOde<float, as_written> unbounded;
   const FitOptions reckless{.learning_rate = 1e8, .weight_decay = 0};
-  CHECK_THROWS_AS(fit(model, data, reckless), Divergence);
-  check_error([&] { fit(model, data, reckless); }, "lower learning_rate");
-  CHECK(is_finite(evaluate(model, data)[0].mse));
+  CHECK_THROWS_AS(fit(unbounded, data, reckless), Divergence);
+  check_error([&] { fit(unbounded, data, reckless); }, "lower learning_rate");
+  CHECK(is_finite(evaluate(unbounded, data)[0].mse));
+  CHECK_NOTHROW(fit(model, data, reckless));
 }

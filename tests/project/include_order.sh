@@ -6,7 +6,7 @@ cd "$(dirname "$0")/../../include/sigrep"
 declare -A direct=(
   [core]="" [algebra]="core" [data]="core" [learn]="core" [process]="data"
   [signature]="algebra data" [reservoir]="signature learn" [njode]="signature learn"
-  [io]="data learn" [mpi]="njode"
+  [baseline]="data learn" [forecaster]="njode baseline" [io]="data learn" [mpi]="forecaster"
 )
 
 reachable() {
@@ -18,7 +18,9 @@ status=0
 for folder in */; do
   folder=${folder%/}
   allowed=$(reachable "$folder" | sort -u | paste -sd '|')
-  if grep -HE '#include [<"]sigrep/' "$folder.hpp" "$folder"/* | grep -vE "<sigrep/($allowed)[/.]"; then
+  files=("$folder"/*)
+  [[ $folder == njode ]] || files+=("$folder.hpp") # njode.hpp also brings the forecaster
+  if grep -HE '#include [<"]sigrep/' "${files[@]}" | grep -vE "<sigrep/($allowed)[/.]"; then
     echo "$folder may include only: $allowed" >&2
     status=1
   fi

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstring>
 #include <filesystem>
+#include <set>
 #include <sigrep/core/fields.hpp>
 #include <sigrep/io/safetensors.hpp>
 #include <string>
@@ -10,12 +11,6 @@
 #include <vector>
 
 namespace sigrep::detail {
-
-template <class T>
-concept NumberField = std::is_arithmetic_v<T> || std::is_enum_v<T>;
-
-template <class T>
-concept MatrixField = requires(T& field) { field(field.rows(), field.cols()); };
 
 /// The type of the numbers in a field: a number or enum, an Eigen matrix, or a contiguous list.
 template <class Field>
@@ -45,44 +40,40 @@ io::Shape shape_of(const Field& field) {
   }
 }
 
-/// Calls `use(number)` for each number of a field, in C order.
-template <class Field, class Use>
-void for_each_number(Field& field, Use&& use) {
-  if constexpr (NumberField<Field>) {
-    use(field);
-  } else if constexpr (MatrixField<Field>) {
-    for (Index row = 0; row < field.rows(); ++row) {
-      for (Index col = 0; col < field.cols(); ++col) use(field(row, col));
-    }
-  } else {
-    for (auto& number : field) use(number);
-  }
-}
-
-/// Whether a field is an empty container that can take this shape; with `commit` it does take it.
+/// Whether a field is an empty container that can take this shape.
 template <class Field>
-bool grows_to(Field& field, const io::Shape& shape, bool commit) {
-  if constexpr (requires { field.shrink_to_fit(); }) {
-    if (!field.empty() || shape.size() != 1) return false;
-    if (commit) field.resize(static_cast<std::size_t>(shape[0]));
-    return true;
+bool grows_to(const Field& field, const io::Shape& shape) {
+  if constexpr (requires(Field list) { list.shrink_to_fit(); }) {
+    return field.empty() && shape.size() == 1;
   } else if constexpr (std::is_base_of_v<Eigen::PlainObjectBase<Field>, Field>) {
     if (field.size() != 0 || shape.size() != shape_of(field).size()) return false;
-    const Index cols = shape.size() == 2 ? shape[1] : 1;
     const auto allows = [](Index fixed, Index size) { return fixed < 0 || fixed == size; };
-    if (!allows(Field::RowsAtCompileTime, shape[0]) || !allows(Field::ColsAtCompileTime, cols)) {
-      return false;
-    }
-    if (commit) field.resize(shape[0], cols);
-    return true;
+    return allows(Field::RowsAtCompileTime, shape[0]) &&
+           allows(Field::ColsAtCompileTime, shape.size() == 2 ? shape[1] : 1);
   }
   return false;
 }
 
-/// Throws unless the file has a tensor that fits `field`. A const number must equal the stored one.
+/// The fields of an object as tensors, whose offsets point into `data`.
+struct PackedFields {
+  TensorEntries entries;
+  std::string data;
+
+  template <HasFields T>
+  explicit PackedFields(const T& object) {
+    for_each_field(object, [&]<class Field>(const std::string& name, const Field& field) {
+      const std::size_t offset = data.size();
+      for_each_number(field, [&](const auto& number) { data += bytes_of(&number, 1); });
+      const TensorEntry entry{element_in<Field>(), shape_of(field), offset, data.size() - offset};
+      require(entries.emplace(name, entry).second, "save: two fields are named ", name);
+    });
+  }
+};
+
+/// Returns the file's tensor for `field`, and throws unless it fits. A const number must equal it.
 template <class Field>
-void check_field(io::TensorFile& file, const std::string& name, Field& field) {
-  const std::string place = concat(file.name(), ": the file is for another type: ", shown(name));
+const TensorEntry& fitting_tensor(io::TensorFile& file, const std::string& name, Field& field) {
+  const std::string place = "the file is for another type: " + shown(name);
   const auto found = file.tensors().find(name);
   require(found != file.tensors().end(), place, " is missing");
   const TensorEntry& entry = found->second;
@@ -90,18 +81,23 @@ void check_field(io::TensorFile& file, const std::string& name, Field& field) {
   require(entry.element == element, place, " is ", dtype_name(entry.element), ", expected ",
           dtype_name(element));
   bool fits = entry.shape == shape_of(field);
-  if constexpr (!NumberField<Field>) fits = fits || grows_to(field, entry.shape, false);
+  if constexpr (!NumberField<Field>) fits = fits || grows_to(field, entry.shape);
   require(fits, place, " has the shape ", shown(entry.shape), ", expected ",
           shown(shape_of(field)));
   if constexpr (std::is_const_v<Field>) {
     require(file.bytes(entry) == bytes_of(&field, 1), place, " is ",
             file.read<double>(name).values[0], ", expected ", static_cast<double>(field));
   }
+  return entry;
 }
 
 template <class Field>
-void assign_field(Field& field, const io::Shape& shape, const std::string& bytes) {
-  if constexpr (!NumberField<Field>) grows_to(field, shape, true);
+void assign_field(Field& field, const io::Shape& shape, std::string_view bytes) {
+  if constexpr (requires { field.shrink_to_fit(); }) {
+    field.resize(static_cast<std::size_t>(shape[0]));
+  } else if constexpr (MatrixField<Field>) {
+    field.resize(shape[0], shape.size() == 2 ? shape[1] : 1);
+  }
   const char* from = bytes.data();
   for_each_number(field, [&]<class T>(T& number) {
     if constexpr (std::is_same_v<T, bool>) {
@@ -113,6 +109,22 @@ void assign_field(Field& field, const io::Shape& shape, const std::string& bytes
   });
 }
 
+/// Fills the fields in their order from a file that must hold exactly them.
+template <HasFields T>
+void read_fields(io::TensorFile& file, T& object) {
+  std::set<std::string> used;
+  const auto read = [&]<class Field>(const std::string& name, Field& field) {
+    const TensorEntry& entry = fitting_tensor(file, name, field);
+    if constexpr (!std::is_const_v<Field>) assign_field(field, entry.shape, file.bytes(entry));
+    used.insert(name);
+  };
+  for_each_field(object, read, "", file.version());
+  for (const auto& [name, entry] : file.tensors()) {
+    require(used.contains(name), "the file is for another type: ", shown(name),
+            " has no place in this one");
+  }
+}
+
 }  // namespace sigrep::detail
 
 namespace sigrep::io {
@@ -120,38 +132,28 @@ namespace sigrep::io {
 /// Writes a model, a training state, a stream or a filter to a safetensors file, atomically.
 template <HasFields T>
 void save(const std::filesystem::path& file, const T& object, const Metadata& metadata = {}) {
-  detail::TensorEntries entries;
-  std::string data;
-  for_each_field(object, [&]<class Field>(const std::string& name, const Field& field) {
-    const std::size_t offset = data.size();
-    detail::for_each_number(field,
-                            [&](const auto& number) { data += detail::bytes_of(&number, 1); });
-    const detail::TensorEntry entry{detail::element_in<Field>(), detail::shape_of(field), offset,
-                                    data.size() - offset};
-    require(entries.emplace(name, entry).second, "save: two fields are named ", name);
-  });
-  detail::write_safetensors(file, entries, data, metadata);
+  const detail::PackedFields fields(object);
+  detail::write_safetensors(file, fields.entries, fields.data, metadata);
 }
 
 /// Restores `object` bit for bit. The file must hold exactly its fields, with their types and
 /// shapes; if it does not, this throws and `object` stays as it was.
 template <HasFields T>
 void load(TensorFile& file, T& object) {
-  Metadata contents;
-  for_each_field(object, [&](const std::string& name, auto& field) {
-    detail::check_field(file, name, field);
-    contents[name];
-  });
-  for (const auto& [name, entry] : file.tensors()) {
-    require(contents.contains(name), file.name(),
-            ": the file is for another type: ", detail::shown(name), " has no place in this one");
+  const detail::PackedFields before(object);
+  try {
+    detail::read_fields(file, object);
+  } catch (const InvalidInput& error) {
+    for_each_field(object, [&]<class Field>(const std::string& name, Field& field) {
+      if constexpr (!std::is_const_v<Field>) {
+        const detail::TensorEntry& entry = before.entries.at(name);
+        detail::assign_field(field, entry.shape,
+                             std::string_view(before.data).substr(entry.offset));
+      }
+    });
+    const std::string_view message = error.what();
+    fail(message.starts_with(file.name() + ":") ? "" : file.name() + ": ", message);
   }
-  for (auto& [name, bytes] : contents) bytes = file.bytes(file.tensors().at(name));
-  for_each_field(object, [&]<class Field>(const std::string& name, Field& field) {
-    if constexpr (!std::is_const_v<Field>) {
-      detail::assign_field(field, file.tensors().at(name).shape, contents.at(name));
-    }
-  });
 }
 
 /// The same for a file by name. Returns its metadata.

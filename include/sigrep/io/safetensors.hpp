@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <sigrep/core/fields.hpp>
 #include <sigrep/io/array.hpp>
 #include <sigrep/io/binary.hpp>
 #include <sigrep/io/text.hpp>
@@ -19,7 +20,7 @@ namespace sigrep::io {
 using Metadata = std::map<std::string, std::string>;
 
 /// The version of the files that `save` writes, and the newest that `load` reads.
-inline constexpr int format_version = 1;
+inline constexpr int format_version = fields_version;
 
 /// The longest JSON header of a safetensors file: 4 MiB.
 inline constexpr std::size_t max_header_bytes = 1 << 22;
@@ -141,10 +142,11 @@ class TensorFile {
   /// Checks the header, the layout, and the version and checksum if the file has them.
   explicit TensorFile(BinaryInput input) : input_(std::move(input)) {
     read_header();
-    const auto version = metadata_.find(detail::version_key);
-    if (version != metadata_.end() && version->second != std::to_string(format_version)) {
-      fail(name(), ": format version ", detail::shown(version->second),
-           " needs a newer sigrep; this one reads version ", format_version);
+    if (const auto stated = metadata_.find(detail::version_key); stated != metadata_.end()) {
+      for (version_ = format_version; stated->second != std::to_string(version_); --version_) {
+        require(version_ > 1, name(), ": format version ", detail::shown(stated->second),
+                " needs a newer sigrep; this one reads up to version ", format_version);
+      }
     }
     check_layout();
     const auto sum = metadata_.find(detail::checksum_key);
@@ -161,6 +163,9 @@ class TensorFile {
 
   /// What messages call the file.
   const std::string& name() const { return input_.name(); }
+
+  /// The format version. A file that states none counts as version 1.
+  int version() const { return version_; }
 
   /// The text in the header.
   const Metadata& metadata() const { return metadata_; }
@@ -229,6 +234,7 @@ class TensorFile {
   }
 
   BinaryInput input_;
+  int version_ = 1;
   std::size_t data_start_ = 0;
   Metadata metadata_;
   detail::TensorEntries entries_;

@@ -1,9 +1,16 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <numbers>
+#include <sigrep/core/lanes.hpp>
 #include <sigrep/core/storage.hpp>
+
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
 
 namespace sigrep {
 
@@ -35,11 +42,16 @@ class Adam {
     mean_ = (mean_.array().abs() < T(1e-25)).select(T(0), mean_);
     square_ = T(options.beta2) * square_.array() +
               T((1 - options.beta2) * scale * scale) * gradient.array().square() + T(1e-25);
-    // Eigen's root starts from an estimate that differs between CPUs, and would part the weights of
-    // processes that train together. std::sqrt is exactly rounded.
-    const auto root = [](T square) { return std::sqrt(square); };
-    parameters.array() -=
-        T(rate) * mean_.array() / ((T(unbias) * square_.array()).unaryExpr(root) + T(1e-8));
+    const auto move = [&](Index first, Index count) {
+      Lanes<T> mean{}, square{};
+      std::memcpy(&mean, &mean_[first], sizeof(T) * static_cast<std::size_t>(count));
+      std::memcpy(&square, &square_[first], sizeof(T) * static_cast<std::size_t>(count));
+      const Lanes<T> change = T(rate) * mean / (exact_root(T(unbias) * square) + T(1e-8));
+      for (Index lane = 0; lane < count; ++lane) parameters.data()[first + lane] -= change[lane];
+    };
+    const Index whole = mean_.size() - mean_.size() % lane_count<T>;
+    for (Index first = 0; first < whole; first += lane_count<T>) move(first, lane_count<T>);
+    if (whole < mean_.size()) move(whole, mean_.size() - whole);
   }
 
   /// The number of steps taken.
@@ -53,6 +65,26 @@ class Adam {
   }
 
  private:
+  /// Eigen's root starts from an estimate that differs between CPUs, and would part the weights of
+  /// processes that train together. std::sqrt is exactly rounded too, but is not vectorised.
+  static Lanes<T> exact_root(Lanes<T> x) {
+#if defined(__SSE2__)
+    using Piece = Lanes<T, 16 / sizeof(T)>;
+    auto pieces = std::bit_cast<std::array<Piece, sizeof(x) / sizeof(Piece)>>(x);
+    for (Piece& piece : pieces) {
+      if constexpr (std::same_as<T, float>) {
+        piece = _mm_sqrt_ps(piece);
+      } else {
+        piece = _mm_sqrt_pd(piece);
+      }
+    }
+    return std::bit_cast<Lanes<T>>(pieces);
+#else
+    for (int lane = 0; lane < lane_count<T>; ++lane) x[lane] = std::sqrt(x[lane]);
+    return x;
+#endif
+  }
+
   Index steps_ = 0;
   Vector<T> mean_;
   Vector<T> square_;

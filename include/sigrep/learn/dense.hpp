@@ -98,6 +98,21 @@ class Dense {
     Eigen::ArrayX<T>::Map(in(parameters).data, inputs_ * stride()) *= factor;
   }
 
+  /// Multiplies one output by `factor`.
+  template <Real T>
+  void scale_output(T* parameters, Index output, T factor) const {
+    for (Index row = 0; row < inputs_ + Index{biased_}; ++row)
+      in(parameters)[row][output] *= factor;
+  }
+
+  /// Whether W and b are all 0.
+  template <Real T>
+  bool is_zero(const T* parameters) const {
+    const T* first = in(parameters).data;
+    return std::all_of(first, first + (inputs_ + Index{biased_}) * stride(),
+                       [](T x) { return x == 0; });
+  }
+
   /// Computes `rows` rows of y.
   template <Real T>
   void forward(const T* parameters, Index rows, RowsAt<const T> x, RowsAt<T> y) const {

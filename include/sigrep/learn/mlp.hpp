@@ -77,6 +77,9 @@ class Mlp {
     for (const Dense& layer : layers_) layer.shrink(parameters, factor);
   }
 
+  /// The layer that gives the outputs.
+  const Dense& last_layer() const { return layers_.back(); }
+
   /// A tape with room for `rows` calls.
   template <Real T>
   MlpTape<T> make_tape(Index rows = 0) const {

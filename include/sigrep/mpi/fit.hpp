@@ -2,40 +2,23 @@
 
 #include <algorithm>
 #include <memory>
-#include <sigrep/core/fields.hpp>
+#include <sigrep/core/field_lists.hpp>
 #include <sigrep/learn/ridge.hpp>
 #include <sigrep/mpi/world.hpp>
-#include <sigrep/njode/trainer.hpp>
+#include <sigrep/njode.hpp>
 
 namespace sigrep::mpi {
-namespace detail {
-
-/// A hash of every number in the fields of `object`.
-template <HasFields Object>
-std::uint64_t fingerprint(const Object& object) {
-  std::uint64_t hash = 0;
-  for_each_field(object, [&](const std::string& /*name*/, const auto& field) {
-    if constexpr (requires { field.reshaped(); }) {
-      for (const auto value : field.reshaped()) sigrep::detail::mix_into(hash, value);
-    } else {
-      sigrep::detail::mix_into(hash, field);
-    }
-  });
-  return hash;
-}
-
-}  // namespace detail
 
 /// `sigrep::fit` over several processes, through the same training loop. Each passes the same
 /// model, data and options, differentiates its shard of every batch, and ends with the same model.
-template <Real T, NjodeShape Shape, class Encoder,
-          std::invocable<const FitStatus&> Callback = void(*)(const FitStatus&)>
+template <Trainable Model, std::invocable<const FitStatus&> Callback = void(*)(const FitStatus&)>
 FitReport fit(
-    World& world, PdNjOde<T, Shape, Encoder>& model, SeriesSpan data,
-    const FitOptions& options = {}, Callback&& callback = [](const FitStatus&) {}) {
+    World& world, Model& model, SeriesSpan data, const FitOptions& options = {},
+    Callback&& callback = [](const FitStatus&) {}) {
+  using T = typename Model::Scalar;
   std::unique_ptr<Trainer<T>> trainer;
   world.together([&] { trainer = std::make_unique<Trainer<T>>(model, data, options); });
-  world.require_same(detail::fingerprint(*trainer), "the model, the data or the options");
+  world.require_same(sigrep::detail::fingerprint(*trainer), "the model, the data or the options");
   return trainer->run(callback, world);
 }
 

@@ -2,17 +2,26 @@
 
 #include <algorithm>
 #include <cmath>
+#include <sigrep/core/fields.hpp>
 #include <sigrep/data/scalers.hpp>
 #include <sigrep/data/windows.hpp>
+#include <sigrep/njode/rules.hpp>
 #include <sigrep/njode/shape.hpp>
 
 namespace sigrep {
 
+/// What turns rows into the networks' inputs.
+enum class ObserverKind {
+  summaries,  ///< Despiked values and running means, as far as `NjodeInputs` asks for them.
+  equation,   ///< The inputs of the talk's equation (1).
+  baseline,   ///< A Forecaster's linear filters.
+};
+
 /// All that a PD-NJ-ODE takes from its data, apart from the weights. Times are in the user's unit.
 struct Calibration {
   ChannelScales channels;      ///< The typical sizes of each channel.
-  Vector<Index> follows_last;  ///< 1 where the mean forecast is simply the last observation.
-  bool feed = false;           ///< Whether the data was a few or long series, as `is_feed` says.
+  Vector<Index> follows_last;  ///< 1 where the mean stays the baseline or the last observation.
+  bool feed = false;           ///< Whether summaries adapt, as `FitOptions::feed` says.
   Index window = 0;            ///< The most rows that the model reads before it re-anchors.
   double horizon = 0;          ///< The longest training window; 0 until the model is fitted.
   double span = 0;             ///< The median training window.
@@ -21,11 +30,15 @@ struct Calibration {
   double step_growth = 1;      ///< The ratio of each step to the one before.
   double shortest_lead = 0;    ///< Nearer forecasts were not trained, and are taken from here.
 
+  ObserverKind observer = ObserverKind::summaries;  ///< Format version 1 knew no other.
+  NjodeRules rules;                                 ///< The constants of the networks.
+  SummaryRules summary_rules;                       ///< Those of the summaries.
+
   /// The state of a model of `dim` channels that is not yet fitted.
   explicit Calibration(Index dim) : channels(dim), follows_last(Vector<Index>::Zero(dim)) {}
 
   /// The longest time that the model reads before it re-anchors.
-  double window_span() const { return 1.05 * horizon; }
+  double window_span() const { return rules.window_slack * horizon; }
 
   /// Throws unless the numbers come from a fit.
   void require_fitted() const {
@@ -52,38 +65,34 @@ struct Calibration {
     visit("step", self.step);
     visit("step_growth", self.step_growth);
     visit("shortest_lead", self.shortest_lead);
+    detail::visit_added(visit, "observer", self.observer, ObserverKind::summaries);
+    detail::visit_added(visit, "rules", self.rules, NjodeRules());
+    detail::visit_added(visit, "summary_rules", self.summary_rules, SummaryRules());
   }
 };
 
 namespace detail {
-/// Measures the channels of `train`, and the times of its windows of `rows` rows.
-inline Calibration fit_calibration(SeriesSpan train, std::span<const Window> windows, Index rows,
-                                   Index dim, const NjodeOptions& options) {
-  Calibration result(dim);
-  result.channels = fit_channel_scales(train, dim);
-  std::vector<double> gaps;
-  for (const Series& series : train) {
-    for (Index row = 1; row < series.size(); ++row) {
-      gaps.push_back(series.time(row) - series.time(row - 1));
-    }
-  }
-  std::vector<double> spans;
-  for (const Window& window : windows) {
-    if (window.span() > 0) spans.push_back(window.span());
-  }
+/// The bound on the outputs of f and rho. It is far above the sizes that weights are drawn for.
+inline constexpr double usual_latent_bound = 8;
+
+/// Sets the time scales from the training windows' `spans`, the `gaps` between rows, and their
+/// `usual` one.
+inline void fit_time_scales(Calibration& result, std::vector<double> spans,
+                            std::vector<double> gaps, double usual, const NjodeOptions& options,
+                            bool noisy) {
+  std::erase(spans, 0.0);
   require(!spans.empty() && result.channels.count.sum() > 0,
           "train: nothing to learn from; a series needs observations at two times or more");
-  result.feed = is_feed(train);
-  result.window = rows;
   result.horizon = quantile(spans, 1);
   result.span = quantile(spans, 0.5);
-  result.gap = quantile(gaps, 0.5);
+  result.gap = usual;
   // The first step resolves nearly the shortest gaps, but bursts do not make it tiny.
-  result.step = options.step > 0 ? options.step : std::max(quantile(gaps, 0.02), result.gap / 32);
+  result.step =
+      options.step > 0 ? options.step : std::max(quantile(std::move(gaps), 0.02), usual / 32);
   result.step_growth = options.step_growth;
-  for (double& gap : result.channels.gap) gap = gap > 0 ? gap : result.gap;
+  result.shortest_lead = noisy ? result.step : 0;
+  for (double& gap : result.channels.gap) gap = gap > 0 ? gap : usual;
   result.require_fitted();
-  return result;
 }
 }  // namespace detail
 

@@ -38,9 +38,19 @@ struct EncoderAdapter final : AnyEncoder<T> {
     return std::make_unique<EncoderAdapter>(encoder);
   }
 
+  Index feature_count() const {
+    if constexpr (requires { encoder.feature_count(); }) {
+      return encoder.feature_count();
+    } else {
+      return Encoder::feature_count;
+    }
+  }
+
   void encode([[maybe_unused]] bool restart, [[maybe_unused]] const double* point,
               [[maybe_unused]] T* features) override {
-    if constexpr (PathEncoder<Encoder>) {
+    if constexpr (requires { encoder.encode(restart, point, features); }) {
+      encoder.encode(restart, point, features);  // one whose size is chosen at run time
+    } else if constexpr (PathEncoder<Encoder>) {
       if (restart) encoder.reset();
       encoder.push(Point<double, Encoder::dim>(Point<double, Encoder::dim>::Map(point)));
       Vector<T>::Map(features, Encoder::feature_count) = encoder.features().template cast<T>();

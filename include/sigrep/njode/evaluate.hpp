@@ -1,8 +1,8 @@
 #pragma once
 
-#include <numeric>
-#include <sigrep/njode/model.hpp>
-#include <sigrep/njode/preparation.hpp>
+#include <sigrep/core/parallel.hpp>
+#include <sigrep/njode/course.hpp>
+#include <sigrep/njode/predict.hpp>
 #include <vector>
 
 namespace sigrep {
@@ -16,55 +16,42 @@ struct ChannelScore {
 };
 
 /// Scores each channel of the data on every scored row after a series' first.
-template <Real T, NjodeShape Shape, class Encoder>
-std::vector<ChannelScore> evaluate(const PdNjOde<T, Shape, Encoder>& model, SeriesSpan data,
+template <Trainable Model>
+std::vector<ChannelScore> evaluate(const Model& model, SeriesSpan data,
                                    const Execution& execution = {}) {
-  const std::vector<Window> windows = detail::scoring_windows(data, model.calibration());
-  const FitOptions options{.loss = Loss::noisy, .threads = execution.threads};
-  const auto [loss, tally] =
-      detail::Objective<T>(model.networks(), model.encoder(), options).score(windows);
-  if (!is_finite(loss)) fail<Divergence>("evaluate: a forecast is not finite; fit the model again");
+  const auto first_scored = [](const Series& series) {
+    return std::min(std::max<Index>(series.first_scored(), 1), series.size());
+  };
+  std::vector<std::span<const double>> times;
+  for (const Series& series : data)
+    times.emplace_back(series.times().begin() + first_scored(series), series.times().end());
+  const std::vector<Forecasts> all =
+      model.forecast(data, times, {.before = true, .threads = execution.threads}, true);
   std::vector<ChannelScore> scores;
-  for (const Series& series : data) {
-    for (Index channel = std::ssize(scores); channel < series.channels(); ++channel) {
-      const double count = tally(channel, detail::tally_count);
-      const Eigen::RowVectorXd means = tally.row(channel) / std::max(count, 1.0);
-      scores.push_back({static_cast<Index>(count), means[detail::tally_error],
-                        means[detail::tally_last_error], means[detail::tally_covered]});
+  for (auto forecasts = all.begin(); const Series& series : data) {
+    scores.resize(std::max(scores.size(), static_cast<std::size_t>(series.channels())));
+    Vector<double> last = model.calibration().channels.centre;
+    for (Index row = 0; row < series.size(); ++row) {
+      const Index query = row - first_scored(series);
+      for (const auto& [channel, value] : series.readings(row)) {
+        if (query >= 0) {
+          ChannelScore& score = scores[static_cast<std::size_t>(channel)];
+          const double error = value - forecasts->mean(query, channel);
+          ++score.count;
+          score.mse += error * error;
+          score.last_observation_mse += (value - last[channel]) * (value - last[channel]);
+          score.coverage += std::abs(error) <= forecasts->deviation(query, channel) ? 1 : 0;
+        }
+        if (row < series.first_hidden()) last[channel] = value;
+      }
     }
+    ++forecasts;
+  }
+  for (ChannelScore& score : scores) {
+    for (double* sum : {&score.mse, &score.last_observation_mse, &score.coverage})
+      *sum /= static_cast<double>(std::max<Index>(score.count, 1));
   }
   return scores;
-}
-
-/// Fits the model's scales and time steps to `data`, as training does first, and keeps its weights.
-template <Real T, NjodeShape Shape, class Encoder>
-void calibrate(PdNjOde<T, Shape, Encoder>& model, SeriesSpan data, const FitOptions& options = {}) {
-  detail::Networks<T> fitted = model.networks();
-  detail::calibrate(fitted, model.encoder(), data, options);
-  model.networks() = std::move(fitted);
-}
-
-/// A training loss with its gradient by `model.parameters()`.
-template <Real T>
-struct LossGradient {
-  double loss = 0;     ///< The mean over the batch.
-  Vector<T> gradient;  ///< Laid out like `model.parameters()`.
-};
-
-/// The mean training loss of one batch, for a calibrated model and an optimiser of your own.
-/// The withheld rows and the dropout are drawn from `options.seed`.
-template <Real T, NjodeShape Shape, class Encoder>
-LossGradient<T> loss_gradient(const PdNjOde<T, Shape, Encoder>& model, SeriesSpan batch,
-                              const FitOptions& options = {}) {
-  detail::require_valid(options, Shape.dim);
-  const std::vector<Window> windows = detail::scoring_windows(batch, model.calibration());
-  require(!windows.empty(), "batch: no observation to score");
-  std::vector<Index> all(windows.size());
-  std::iota(all.begin(), all.end(), Index{0});
-  detail::Objective<T> objective(model.networks(), model.encoder(), options);
-  const double loss = objective.differentiate(windows, all, options.seed);
-  return {loss / static_cast<double>(all.size()),
-          objective.gradient() / static_cast<T>(all.size())};
 }
 
 }  // namespace sigrep

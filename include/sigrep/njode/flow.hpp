@@ -50,10 +50,10 @@ using Clock = std::array<T, 4>;
 template <Real T>
 class Flow {
  public:
-  Flow(const NjodeShape& shape, const Calibration& calibration)
+  Flow(const NjodeShape& shape, bool log_clock, const Calibration& calibration)
       : calibration_(&calibration),
         heun_(shape.solver == NjodeSolver::heun),
-        log_clock_(shape.inputs != NjodeInputs::equation) {}
+        log_clock_(log_clock) {}
 
   /// Starts from the result of the call `jump`, at the time `age` after the window's start.
   void restart(Index jump, double age) {
@@ -71,8 +71,7 @@ class Flow {
   Mix<T> at(double elapsed, Drift&& drift) {
     elapsed = std::min(std::max(elapsed, calibration_->shortest_lead), calibration_->horizon);
     if (elapsed == 0) return origin();
-    // The slack spares a gap that rounding has made a little longer than whole steps another one.
-    while (elapsed > knot_ + 1.001 * length_) {
+    while (elapsed > knot_ + calibration_->rules.step_slack * length_) {
       const Mix<T> state = length_ == 0 ? origin() : within_step(1);
       knot_ += length_;
       length_ = length_ == 0 ? calibration_->step : length_ * calibration_->step_growth;
@@ -89,12 +88,13 @@ class Flow {
     return length_ / (log_clock_ ? 2 * (calibration_->step + elapsed) : calibration_->span);
   }
 
+  /// t from -1 to 1 over a usual window, and s in logarithms, near 0, and over a window.
   Clock<T> clock(double elapsed) const {
     const Calibration& scales = *calibration_;
     const double shifted = scales.step + elapsed;
-    return {T(std::min(2 * (age_ + elapsed) / scales.span - 1, 5.0)),
+    return {T(std::min(2 * (age_ + elapsed) / scales.span - 1, scales.rules.clock_limit)),
             T(std::log(shifted / (scales.step + scales.gap))), T(2 * scales.step / shifted),
-            T(std::min(4 * elapsed / scales.span, 5.0))};
+            T(std::min(4 * elapsed / scales.span, scales.rules.clock_limit))};
   }
 
   Mix<T> euler(double share) const {

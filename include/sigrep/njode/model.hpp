@@ -1,7 +1,8 @@
 #pragma once
 
 #include <sigrep/njode/filter.hpp>
-#include <sigrep/njode/networks.hpp>
+#include <sigrep/njode/window_course.hpp>
+#include <sigrep/njode/window_forecasts.hpp>
 #include <sigrep/signature/stream.hpp>
 #include <type_traits>
 
@@ -44,7 +45,8 @@ class PdNjOde {
 
   /// A model with freshly drawn weights. Fit it, or load its fields, before it forecasts.
   explicit PdNjOde(const NjodeOptions& options = {}, Encoder encoder = Encoder())
-      : networks_(Shape, Encoder::feature_count, options), encoder_(std::move(encoder)) {}
+      : networks_(Shape, detail::SummaryObserver::wiring(Shape), Encoder::feature_count, options),
+        encoder_(std::move(encoder)) {}
 
   /// The scales, the window and the horizon that the fit found.
   const Calibration& calibration() const { return networks_.calibration; }
@@ -56,40 +58,31 @@ class PdNjOde {
   ///@}
 
   /// The number of weights, without that padding.
-  Index parameter_count() const {
-    return networks_.drift.parameter_count() + networks_.jump.parameter_count() +
-           networks_.readout.parameter_count();
-  }
+  Index parameter_count() const { return networks_.parameter_count(); }
 
   /// An online filter that has seen nothing. The model must outlive it, and not change meanwhile.
-  Filter<T, Encoder> filter() const& { return {networks_, encoder_}; }
+  Filter<T, Encoder> filter() const& { return {networks_, encoder_, {Shape, calibration()}}; }
   void filter() const&& = delete;
 
   ///@{
-  /// The parts, for the library's own training and prediction.
-  detail::Networks<T>& networks() { return networks_; }
+  /// For the library's own training and prediction.
+  std::unique_ptr<detail::Course<T>> course(const detail::TrainingData& data,
+                                            const FitOptions& options, detail::Setup setup) {
+    return std::make_unique<detail::WindowCourse<T>>(
+        networks_, encoder_.clone(), data, options, setup,
+        [this](const detail::Networks<T>& chosen) { networks_ = chosen; });
+  }
+  std::vector<Forecasts> forecast(SeriesSpan data, detail::TimeLists times,
+                                  const PredictOptions& options, bool hides) const {
+    return detail::forecast_windows<T>(networks_, encoder_, data, times, options, hides);
+  }
   const detail::Networks<T>& networks() const { return networks_; }
   const detail::AnyEncoder<T>& encoder() const { return encoder_; }
   ///@}
 
-  /// Lists the state, for saving and loading. The constant fields are the shape.
+  /// Lists the state, for saving and loading.
   static void visit_fields(auto& self, auto&& visit) {
-    const NjodeShape& sizes = self.networks_.shape;
-    visit("dim", sizes.dim);
-    visit("latent", sizes.latent);
-    visit("hidden", sizes.hidden);
-    visit("layers", sizes.layers);
-    visit("readout_layers", sizes.readout_layers);
-    visit("activation", sizes.activation);
-    visit("recurrent", sizes.recurrent);
-    visit("solver", sizes.solver);
-    visit("inputs", sizes.inputs);
-    visit("variance", sizes.variance);
-    auto weights = self.parameters();
-    visit("weights", weights);
-    visit("calibration", self.networks_.calibration);
-    visit("context_mean", self.networks_.context_mean);
-    visit("context_gain", self.networks_.context_gain);
+    detail::Networks<T>::visit_fields(self.networks_, visit);
     if constexpr (HasFields<Encoder>) visit("encoder", self.encoder_.encoder);
   }
 
@@ -97,11 +90,5 @@ class PdNjOde {
   detail::Networks<T> networks_;
   detail::EncoderAdapter<T, Encoder> encoder_;
 };
-
-/// The general forecaster for up to `Channels` channels, with means and standard deviations.
-template <int Channels>
-using Forecaster = PdNjOde<float, NjodeShape{.dim = Channels,
-                                             .latent = Channels <= 8 ? 32 : 64,
-                                             .hidden = Channels <= 8 ? 64 : 96}>;
 
 }  // namespace sigrep

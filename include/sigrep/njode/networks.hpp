@@ -2,7 +2,7 @@
 
 #include <sigrep/learn/mlp.hpp>
 #include <sigrep/njode/flow.hpp>
-#include <sigrep/njode/history.hpp>
+#include <sigrep/njode/head.hpp>
 
 namespace sigrep::detail {
 
@@ -46,7 +46,9 @@ class Networks {
  public:
   NjodeShape shape;
   NjodeOptions options;
+  Wiring wiring;
   Index context_size;
+  Head<T> head;
   ContextNetwork drift;
   ContextNetwork jump;
   Mlp readout;
@@ -55,15 +57,17 @@ class Networks {
   Vector<T> context_mean;
   Vector<T> context_gain;
 
-  Networks(const NjodeShape& sizes, Index features, const NjodeOptions& settings)
+  Networks(const NjodeShape& sizes, const Wiring& observer, Index features,
+           const NjodeOptions& settings)
       : shape(sizes),
         options(settings),
-        context_size(History::input_count(shape.dim, shape.inputs) + features),
-        drift(shape, context_size, shape.latent, shape.inputs == NjodeInputs::equation ? 1 : 4,
-              size_),
+        wiring(observer),
+        context_size(wiring.inputs + features),
+        head(wiring.gates, shape.variance),
+        drift(shape, context_size, shape.latent, wiring.log_clock ? 4 : 1, size_),
         jump(shape, context_size, shape.recurrent ? shape.latent : 0, 0, size_),
         readout({shape.latent, 0, shape.hidden, shape.readout_layers,
-                 shape.dim * outputs_per_channel(), shape.activation},
+                 shape.dim * head.outputs_per_channel(), shape.activation},
                 size_),
         weights(size_, 1),
         calibration(shape.dim),
@@ -80,11 +84,25 @@ class Networks {
       network->context.draw(weights[0], 1 / std::sqrt(static_cast<double>(context_size)), random);
       network->mlp.draw(weights[0], 1, random);
     }
-    readout.draw(weights[0], 0, random);  // so the first forecast is the last observation
+    readout.draw(weights[0], 0, random);  // so the first forecast is the observer's own
   }
 
-  /// The gates, then the two outputs of the standard deviation.
-  Index outputs_per_channel() const { return gate_count(shape.inputs) + (shape.variance ? 2 : 0); }
+  Index parameter_count() const {
+    return drift.parameter_count() + jump.parameter_count() + readout.parameter_count();
+  }
+
+  /// Whether g is 0 whatever it reads, as it is before training.
+  bool silent() const { return readout.last_layer().is_zero(weights[0]); }
+
+  /// Multiplies the correction of a channel's mean by `share`.
+  void scale_correction(Index channel, T share) {
+    for (Index gate = 0; gate < wiring.gates; ++gate) {
+      readout.last_layer().scale_output(weights[0], channel * head.outputs_per_channel() + gate,
+                                        share);
+    }
+  }
+
+  Flow<T> flow() const { return {shape, wiring.log_clock, calibration}; }
 
   const ContextNetwork& network(bool is_jump) const { return is_jump ? jump : drift; }
 
@@ -97,52 +115,54 @@ class Networks {
     readout.shrink(weights[0], factor);
   }
 
-  /// Standardises a row that History wrote, and bends it softly into (-4, 4).
+  /// Standardises a row that an observer wrote, and bends it softly into its bound.
   void standardise(T* context) const {
+    const NjodeRules& rules = calibration.rules;
     auto x = Eigen::ArrayX<T>::Map(context, context_size);
-    x = ((x - context_mean.array()) * context_gain.array()).max(T(-1e3)).min(T(1e3));
-    x /= (1 + x.square() * T(1.0 / 16)).sqrt();
+    x = ((x - context_mean.array()) * context_gain.array())
+            .max(T(-rules.input_clip))
+            .min(T(rules.input_clip));
+    x /= (1 + x.square() * T(1 / (rules.input_bound * rules.input_bound))).sqrt();
   }
 
-  /// Fills in a probe's mean and deviation from a row of g's outputs.
-  void decode(const T* outputs, Probe<T>& probe) const {
-    const Index gates = gate_count(shape.inputs);
-    outputs += probe.channel * outputs_per_channel();
-    probe.mean = 0;
-    for (Index gate = 0; gate < gates; ++gate)
-      probe.mean += outputs[gate] * probe.basis.data()[gate];
-    if (!shape.variance || probe.age == 0) return;
-    const T exponent =
-        probe.log_activity + outputs[gates] + (T(0.5) + outputs[gates + 1]) * probe.log_age;
-    probe.deviation = least_deviation + std::exp(std::min(exponent, T(20)));
-  }
-
-  /// Adds to the derivatives by g's outputs, given those by a probe's mean and deviation.
-  void decode_backward(const Probe<T>& probe, T by_mean, T by_deviation, T* deltas) const {
-    const Index gates = gate_count(shape.inputs);
-    deltas += probe.channel * outputs_per_channel();
-    for (Index gate = 0; gate < gates; ++gate) deltas[gate] += by_mean * probe.basis.data()[gate];
-    if (probe.deviation == 0) return;
-    const T by_exponent = by_deviation * (probe.deviation - least_deviation);
-    deltas[gates] += by_exponent;
-    deltas[gates + 1] += by_exponent * probe.log_age;
-  }
-
-  /// A decoded probe's mean and standard deviation, in the user's units.
-  std::pair<double, double> forecast(const Probe<T>& probe) const {
-    if (!is_finite(probe.mean) || !is_finite(probe.deviation)) {
-      fail<Divergence>("channel ", probe.channel,
-                       ": the forecast is not finite; fit the model again");
+  /// to <- b tanh(from / b), for an output of f or rho and the latent bound b.
+  void bound_latent(T* to, const T* from) const {
+    const T bound = T(calibration.rules.latent_bound);
+    if (bound == 0) return copy_row(to, from, shape.latent);
+    for (Index col = 0; col < shape.latent; col += lane_count<T>) {
+      store_lanes(to + col, bound * tanh_lanes(load_lanes(from + col) * (1 / bound)));
     }
-    // An exact reading at this very time needs no forecast.
-    const bool follows =
-        probe.anchored && (probe.age == 0 || calibration.follows_last[probe.channel] != 0);
-    return {follows ? probe.anchor : probe.anchor + probe.unit * probe.mean,
-            shape.variance ? probe.unit * probe.deviation + probe.doubt : 0};
   }
 
- private:
-  static constexpr T least_deviation = T(1e-3);
+  /// Writes the adjoint of that output, given the bounded value and its adjoint.
+  void bound_latent_backward(T* to, const T* adjoint, const T* bounded) const {
+    const T bound = T(calibration.rules.latent_bound);
+    const T inverse = bound > 0 ? 1 / bound : 0;
+    for (Index col = 0; col < shape.latent; col += lane_count<T>) {
+      const Lanes<T> share = load_lanes(bounded + col) * inverse;
+      store_lanes(to + col, load_lanes(adjoint + col) * (1 - share * share));
+    }
+  }
+
+  /// Lists the state. The constant fields are the shape.
+  static void visit_fields(auto& self, auto&& visit) {
+    const NjodeShape& sizes = self.shape;
+    visit("dim", sizes.dim);
+    visit("latent", sizes.latent);
+    visit("hidden", sizes.hidden);
+    visit("layers", sizes.layers);
+    visit("readout_layers", sizes.readout_layers);
+    visit("activation", sizes.activation);
+    visit("recurrent", sizes.recurrent);
+    visit("solver", sizes.solver);
+    visit("inputs", sizes.inputs);
+    visit("variance", sizes.variance);
+    auto flat = self.weights.array(0).matrix();
+    visit("weights", flat);
+    visit("calibration", self.calibration);
+    visit("context_mean", self.context_mean);
+    visit("context_gain", self.context_gain);
+  }
 };
 
 /// The weights as the backward pass reads them.

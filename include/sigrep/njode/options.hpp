@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <optional>
+#include <sigrep/core/random.hpp>
 #include <sigrep/data/series.hpp>
+#include <sigrep/njode/shape.hpp>
 #include <vector>
 
 namespace sigrep {
@@ -55,11 +57,16 @@ struct FitOptions {
 
   Withholding withhold{};  ///< Which rows are scored but not read.
 
-  /// Forecasts a channel by its last observation unless validation shows that the model is better.
+  /// Keeps a channel's mean at the baseline, or for a PdNjOde at the last observation, unless
+  /// validation shows that the networks do better.
   bool fallback = true;
 
   std::uint64_t seed = 0;  ///< Draws the split, the batches, the hidden rows and the dropout.
   int threads = 0;         ///< 0 takes OpenMP's default. The result does not depend on it.
+
+  /// For a PdNjOde with `last_value` or `summaries`: whether its inputs adapt to a drifting level
+  /// and scale, and it trains on short windows. By default they do if `is_feed` holds.
+  std::optional<bool> feed{};
 };
 
 namespace detail {
@@ -86,6 +93,19 @@ inline void require_valid(const FitOptions& options, Index dim) {
   for (const double weight : options.channel_weights) {
     require(is_finite(weight) && weight >= 0, "channel_weights: expected 0 or more, got ", weight);
   }
+}
+
+/// Identifies the options that shape a run. The number of threads does not.
+inline std::uint64_t hash_of(const FitOptions& fit, const NjodeOptions& model) {
+  std::uint64_t hash = 0;
+  const Withholding& hide = fit.withhold;
+  mix_into(hash, fit.weight_decay.value_or(0), fit.clip, fit.patience, fit.window,
+           fit.variance_weight, fit.per_channel_mean, fit.fallback, hide.share,
+           hide.cut.value_or(-1), hide.earliest, hide.latest, hide.seen_weight, hide.decay,
+           model.dropout, model.step, model.step_growth);
+  for (const double weight : fit.channel_weights) mix_into(hash, weight);
+  if (fit.feed) mix_into(hash, *fit.feed);
+  return hash;
 }
 }  // namespace detail
 

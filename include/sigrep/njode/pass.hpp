@@ -20,8 +20,11 @@ class Pass {
         slots_(networks.shape.latent),
         adjoints_(networks.shape.latent) {}
 
-  /// Fills in the mean and deviation of every probe.
-  void forward(CallPlan<T>& plan) {
+  /// Beside the plan's frames, the forecasts of the last run.
+  std::vector<Correction<T>> forecasts;
+
+  /// Makes the forecast in every frame.
+  void forward(const CallPlan<T>& plan) {
     run_calls(plan, false, {});
     for (std::size_t first = 0; first < plan.reads.size();) first = run_reads(plan, first, {});
   }
@@ -29,7 +32,7 @@ class Pass {
   /// Also adds the gradient of a loss. `differentiate(first, last, deltas)` is given each range of
   /// decoded reads, and adds the loss's derivatives by g's outputs to a row for each.
   template <class Differentiate>
-  void train(CallPlan<T>& plan, const Transposes<T>& transposes, Dropout dropout,
+  void train(const CallPlan<T>& plan, const Transposes<T>& transposes, Dropout dropout,
              Differentiate&& differentiate, T* gradient) {
     run_calls(plan, true, dropout);
     adjoints_.zero(2 * std::ssize(plan.calls));
@@ -98,12 +101,12 @@ class Pass {
     }
   }
 
-  void run_calls(CallPlan<T>& plan, bool taped, Dropout dropout) {
+  void run_calls(const CallPlan<T>& plan, bool taped, Dropout dropout) {
     const T* weights = networks_->weights[0];
     const Call<T>* calls = plan.calls.data();
     schedule(plan);
     slots_.grow(2 * std::ssize(plan.calls));
-    for (Index row = 0; row < plan.context_count; ++row) networks_->standardise(plan.contexts[row]);
+    forecasts.resize(plan.frames.size());
     for (const bool jump : {false, true}) {
       Side& side = sides_[jump];
       side.tape.grow(taped ? std::ssize(side.order) : std::ssize(plan.window_starts));
@@ -127,14 +130,14 @@ class Pass {
       }
       network.mlp.forward(weights, side.tape, base, rows, next(dropout, product));
       for (Index row = 0; row < rows; ++row) {
-        copy_row(slots_[output_slot(side.call(first + row))], side.tape.values.back()[base + row],
-                 slots_.width());
+        networks_->bound_latent(slots_[output_slot(side.call(first + row))],
+                                side.tape.values.back()[base + row]);
       }
     }
   }
 
   /// Runs a block of reads from `first`, without parting a pair, and returns its end.
-  std::size_t run_reads(CallPlan<T>& plan, std::size_t first, Dropout dropout) {
+  std::size_t run_reads(const CallPlan<T>& plan, std::size_t first, Dropout dropout) {
     std::size_t last = std::min(first + read_block, plan.reads.size());
     if (plan.reads[last - 1].paired) ++last;
     const auto rows = static_cast<Index>(last - first);
@@ -143,8 +146,9 @@ class Pass {
       reads[row].state.evaluate(slots_, readout_.values[0][row]);
     networks_->readout.forward(networks_->weights[0], readout_, 0, rows, dropout);
     for (Index row = 0; row < rows; ++row) {
-      for (std::size_t at = 0; at < reads[row].probes; ++at) {
-        networks_->decode(readout_.values.back()[row], plan.probes[reads[row].first_probe + at]);
+      for (std::size_t at = reads[row].first_frame; at < reads[row].end_frame; ++at) {
+        forecasts[at] = networks_->head.decode(readout_.values.back()[row], plan.frames[at],
+                                               networks_->calibration.rules);
       }
     }
     return last;
@@ -152,7 +156,6 @@ class Pass {
 
   void run_calls_backward(const CallPlan<T>& plan, const Transposes<T>& transposes, T* gradient) {
     const Call<T>* calls = plan.calls.data();
-    const Index latent = adjoints_.width();
     std::array<Index, 2> unsummed{std::ssize(sides_[0].order), std::ssize(sides_[1].order)};
     for (Side& side : sides_) side.shifts.zero(plan.context_count);
     for (auto group = groups_.rbegin(); group != groups_.rend(); ++group) {
@@ -162,7 +165,8 @@ class Pass {
       std::vector<PaddedRows<T>>& deltas = side.tape.deltas;
       for (Index row = first; row < first + rows; ++row) {
         const Index id = side.call(row);
-        copy_row(deltas.back()[row], adjoints_[output_slot(id)], latent);
+        networks_->bound_latent_backward(deltas.back()[row], adjoints_[output_slot(id)],
+                                         slots_[output_slot(id)]);
         copy_row(deltas.front()[row], adjoints_[input_slot(id)], mlp.shape().state);
       }
       mlp.backward(jump ? transposes.jump : transposes.drift, side.tape, first, rows);

@@ -13,7 +13,7 @@ enum class NjodeSolver {
 
 /// What the networks read beside the latent state and the encoder, and how Y is formed.
 enum class NjodeInputs {
-  /// Equation (1) as written: t, tau and X_0, with Y = g(H).
+  /// Equation (1) as written: t, tau and X_0, with Y = g(H) measured from X_0.
   equation,
   /// Also each channel's last value, mask and age, and logarithmic clocks. Y is the last value plus
   /// a correction. None of these carries older values, so memory needs an encoder or recurrence.
@@ -22,7 +22,7 @@ enum class NjodeInputs {
   summaries,
 };
 
-/// The compile-time structure of a PD-NJ-ODE.
+/// The structure of a PD-NJ-ODE.
 struct NjodeShape {
   int dim = 1;             ///< The number of channels.
   int latent = 32;         ///< The size of the state H.

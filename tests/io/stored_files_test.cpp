@@ -2,10 +2,12 @@
 // fails here, raise io::format_version and migrate; never write these files anew.
 
 #include <sigrep/io/model_file.hpp>
+#include <sigrep/io/npy.hpp>
 #include <sigrep/reservoir.hpp>
 #include <sigrep/signature.hpp>
 
 #include "io/folder.hpp"
+#include "io/logger.hpp"
 #include "io/models.hpp"
 
 namespace sigrep::test {
@@ -65,7 +67,62 @@ std::vector<Series> exact_data() {
   return data;
 }
 
+/// Holds a model of `logger(600)` to the answers and the filter that are stored beside it.
+template <class AnyModel>
+void check_pinned(const AnyModel& model, const std::string& name) {
+  const auto stored = io::read_npy<double>(samples / (name + "_answers.npy"));
+  const RowMatrix<double> answers = stored.matrix<5>();  // the time, the means and the deviations
+  const Vector<double> times = answers.col(0);
+  const Series series = logger(800);
+  const Forecasts forecasts =
+      predict(model, series, std::span(times.data(), static_cast<std::size_t>(times.size())));
+  const Eigen::ArrayXXd sizes = 1 + answers.rightCols(2).array();
+  CHECK(((forecasts.mean - answers.middleCols(1, 2)).array().abs() / sizes).maxCoeff() < 1e-3);
+  CHECK(((forecasts.deviation - answers.rightCols(2)).array().abs() / sizes).maxCoeff() < 1e-3);
+
+  auto filter = model.filter();
+  io::load(samples / (name + "_filter.safetensors"), filter);
+  for (Index row = 720; row < 730; ++row) filter.observe(series.time(row), series.readings(row));
+  const Index query = 2 * (729 - 590) + 1;
+  CHECK(relative_error(filter.predict(times[query]).mean.transpose(),
+                       answers.row(query).segment(1, 2)) < 1e-4);
+}
+
 }  // namespace
+
+TEST_CASE(
+    "models of a long series in format version 1 give their forecasts, also when saved again") {
+  const auto feed = io::load<Forecaster<2>>(samples / "version1_feed.safetensors");
+  CHECK(feed.baseline().channels() == 0);
+  check_pinned(feed, "version1_feed");
+  const TemporaryFolder folder;
+  io::save(folder / "again", feed);
+  check_pinned(io::load<Forecaster<2>>(folder / "again"), "version1_feed");
+  using Equation =
+      PdNjOde<float,
+              NjodeShape{.dim = 2, .latent = 4, .hidden = 8, .inputs = NjodeInputs::equation}>;
+  check_pinned(io::load<Equation>(samples / "version1_equation.safetensors"), "version1_equation");
+}
+
+TEST_CASE("a Forecaster's checkpoint of format version 1 resumes as the model that it was") {
+  Forecaster<2> model({.seed = 1});
+  Trainer trainer(model, logger(600), {.epochs = 6});
+  io::load(samples / "version1_feed_checkpoint.safetensors", trainer);  // after five epochs
+  trainer.run([](const FitStatus& status) { CHECK(status.epoch == 6); });
+  const auto unbroken = io::load<Forecaster<2>>(samples / "version1_feed.safetensors");
+  CHECK(relative_error(model.parameters(), unbroken.parameters()) < 1e-3);
+  check_pinned(model, "version1_feed");
+  fit(model, logger(100), {.epochs = 1});
+  CHECK(model.baseline().channels() == 2);
+}
+
+TEST_CASE(
+    "a Forecaster of format version 2 gives its forecasts, and a failed load changes nothing") {
+  auto model = io::load<Forecaster<2>>(samples / "version2_feed.safetensors");
+  check_pinned(model, "version2_feed");
+  check_error([&] { io::load(samples / "version1_model.safetensors", model); }, "\"latent\" is 8");
+  check_pinned(model, "version2_feed");
+}
 
 TEST_CASE("a model and a filter of format version 1 give the forecasts that they gave then") {
   const auto model = io::load<Model>(samples / "version1_model.safetensors");
