@@ -1,4 +1,4 @@
-// Forecasts irregular time series from a CSV file with a PD-NJ-ODE. See docs/forecast.md.
+// Forecasts irregular time series from a CSV file. See docs/forecast.md.
 
 #include <sigrep/core/error.hpp>
 
@@ -26,27 +26,52 @@ int main(int argc, char** argv) {
 
   auto fit = tool.subcommand("fit", "Train a model and report its error on held-out data",
                              then(forecast::run_fit));
-  fit.required("DATA", &arguments.data, "CSV file of observations; - is standard input");
-  fit.required("--time", &layout.time,
-               "Column of times, by name or number from 1; or several, as DATE,TIME");
-  fit.option("--id", &layout.id,
-             "Column that tells series apart; without it the file is one series");
-  fit.option("--columns", &layout.channels, "Channels to forecast, as A,B; without it, all");
-  fit.option("--long", &long_form, "For one reading per row: NAME_COL,VALUE_COL");
+  auto backtest =
+      tool.subcommand("backtest", "Score forecasts from rolling origins against simple rivals",
+                      then(forecast::run_backtest));
+  for (example::Command* command : {&fit, &backtest}) {
+    command->required("DATA", &arguments.data, "CSV file of observations; - is standard input");
+    command->required("--time", &layout.time,
+                      "Column of times, by name or number from 1; or several, as DATE,TIME");
+    command->option("--id", &layout.id,
+                    "Column that tells series apart; without it the file is one series");
+    command->option("--columns", &layout.channels, "Channels to forecast, as A,B; without it, all");
+    command->option("--long", &long_form, "For one reading per row: NAME_COL,VALUE_COL");
+    command->option("--static", &layout.statics,
+                    "Columns that are constant in each series: numbers or words");
+    command->option("--known", &arguments.known,
+                    "Channels that are known ahead, and come with the queries");
+    command->option("--inputs", &arguments.inputs, "Channels that are read but not forecast");
+    command->option("--horizon", &arguments.horizon, "The steps ahead that matter; 0 chooses");
+    command->option("--period", &arguments.periods,
+                    "Seasons, as 12 or 1d,1w; or none. By default they are found");
+    command->option("--allow-negative", &arguments.allow_negative,
+                    "Let a channel that was never negative be forecast below 0");
+    command->option("--seed", &arguments.seed, "Seed of the split and of training");
+    command->option("--epochs", &arguments.epochs, "Passes over the data; 0 chooses by its size");
+  }
   fit.required("-o,--output", &arguments.model, "Model file to write");
   fit.option("--plot", &arguments.plot, "SVG file of held-out forecasts; by default MODEL.svg");
-  fit.option("--seed", &arguments.seed, "Seed of the split and of training");
-  fit.option("--epochs", &arguments.epochs, "Passes over the data; 0 chooses by its size");
+  backtest.option("--origins", &arguments.origins, "How many origins to forecast from");
+  backtest.option("-o,--output", &arguments.forecasts, "CSV file of every forecast");
+  backtest.option("--plot", &arguments.plot, "SVG file of some of them");
 
-  auto predict = tool.subcommand("predict", "Print means and standard deviations at query times",
+  auto predict = tool.subcommand("predict", "Print forecasts, their quantiles or sample paths",
                                  then(forecast::run_predict));
   predict.required("MODEL", &arguments.model, "Model file from fit");
   predict.required("DATA", &arguments.data, "CSV file of observations, with the columns of fit");
-  predict.required("--at", &arguments.queries, "CSV file with the id and time columns");
+  predict.option("--at", &arguments.queries,
+                 "CSV file with the id and time columns, and those known ahead");
   predict.option("--at-encoding", &arguments.queries_encoding, "Of the queries, if not UTF-8");
+  predict.option("--next", &arguments.next,
+                 "In place of --at: go on from each series for so many steps");
   predict.option("--before", &arguments.before, "Ignore an observation at the query's own time");
+  predict.option("--quantiles", &arguments.quantiles, "Levels of further columns, as 0.1,0.9");
+  predict.option("--samples", &arguments.samples, "Print so many whole paths of each series");
+  predict.option("--seed", &arguments.seed, "Seed of those paths");
+  predict.option("--plot", &arguments.plot, "SVG file of a fan chart");
 
-  for (example::Command* command : {&fit, &predict}) {
+  for (example::Command* command : {&fit, &backtest, &predict}) {
     command->option("--date-format", &layout.format.date_format,
                     "For dates that are ambiguous or unusual, such as %d/%m/%Y or %Y%j");
     command->option("--encoding", &layout.format.encoding,

@@ -1,36 +1,31 @@
 #pragma once
 
-#include <functional>
-#include <memory>
+#include <sigrep/forecaster/model.hpp>
 #include <sigrep/io/safetensors.hpp>
-#include <sigrep/njode/calibration.hpp>
-#include <sigrep/njode/evaluate.hpp>
-#include <sigrep/njode/predict.hpp>
-#include <sigrep/njode/progress.hpp>
+#include <sigrep/io/static_coding.hpp>
+#include <string>
+#include <vector>
 
 namespace forecast {
 
-/// A sigrep::Forecaster whose size is chosen at run time.
-class Model {
- public:
-  using Times = std::vector<std::vector<double>>;
-  using Callback = std::function<bool(const sigrep::FitStatus&)>;
+/// A forecaster with the columns that it reads. Its channels are those of the layout, and then
+/// those that the coding makes of the static columns.
+struct Model {
+  sigrep::Forecaster<> forecaster;
+  sigrep::io::SeriesLayout layout;
+  sigrep::io::StaticCoding coding;
+  std::string training{};  ///< How it was trained, in words.
 
-  virtual ~Model() = default;
-  virtual sigrep::FitReport fit(sigrep::SeriesSpan data, const sigrep::FitOptions& options,
-                                const Callback& callback) = 0;
-  virtual std::vector<sigrep::ChannelScore> evaluate(sigrep::SeriesSpan data,
-                                                     int threads) const = 0;
-  virtual std::vector<sigrep::Forecasts> predict(sigrep::SeriesSpan data, const Times& times,
-                                                 const sigrep::PredictOptions& options) const = 0;
-  virtual void save(const std::string& file, const sigrep::io::Metadata& metadata) const = 0;
-  virtual void load(sigrep::io::TensorFile& file) = 0;
-  virtual const sigrep::Calibration& calibration() const = 0;
-  virtual sigrep::NjodeShape shape() const = 0;
-  virtual sigrep::Index parameter_count() const = 0;
+  static Model load(sigrep::io::TensorFile& file);
+  void save(const std::string& file) const;
+
+  bool calendar() const { return layout.format.clock == sigrep::io::Clock::calendar; }
+
+  /// The layout's channels that have this role.
+  std::vector<sigrep::Index> channels(sigrep::Role role) const;
+
+  /// A line for each of the layout's channels: what the baseline chose, and what the network adds.
+  std::string description() const;
 };
-
-/// The smallest compiled Forecaster that holds `channels`, with fresh weights.
-std::unique_ptr<Model> make_model(sigrep::Index channels, std::uint64_t seed = 0);
 
 }  // namespace forecast

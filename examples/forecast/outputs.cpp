@@ -25,8 +25,11 @@ bool is_plot(std::string_view start) {
   return root == 0 || (root != start.npos && start.starts_with("<?xml"));
 }
 
+bool are_forecasts(std::string_view start) { return start.starts_with(forecasts_header); }
+
 fs::path checked_target(const fs::path& file, const fs::path& data, const char* kind,
                         bool (*is_of_kind)(std::string_view)) {
+  if (file.empty()) return file;
   fs::path target = io::write_target(file);
   require(access(target.parent_path().c_str(), W_OK) == 0, file.string(),
           ": cannot write: its folder is read-only");
@@ -44,10 +47,18 @@ fs::path checked_target(const fs::path& file, const fs::path& data, const char* 
 
 }  // namespace
 
-void prepare_outputs(const fs::path& model, const fs::path& plot, const fs::path& data) {
-  const fs::path model_target = checked_target(model, data, "a model", is_model);
-  require(io::write_target(plot) != model_target, "--plot: it would overwrite the model");
-  checked_target(plot, data, "an SVG plot", is_plot);
+void check_outputs(const Outputs& outputs, const fs::path& data) {
+  const fs::path model = checked_target(outputs.model, data, "a model", is_model);
+  const fs::path forecasts =
+      checked_target(outputs.forecasts, data, "a backtest's forecasts", are_forecasts);
+  if (outputs.plot.empty()) return;
+  require(io::write_target(outputs.plot) != model, "--plot: it would overwrite the model");
+  require(io::write_target(outputs.plot) != forecasts, "--plot: it would overwrite the forecasts");
+  checked_target(outputs.plot, data, "an SVG plot", is_plot);
+}
+
+void prepare_outputs(const Outputs& outputs, const fs::path& data) {
+  check_outputs(outputs, data);
   std::signal(SIGPIPE, SIG_IGN);
 }
 

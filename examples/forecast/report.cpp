@@ -2,112 +2,106 @@
 
 #include <iostream>
 
-#include "support/plot.hpp"
+#include "forecast/outputs.hpp"
+#include "forecast/time_writer.hpp"
 #include "support/table.hpp"
 
 namespace forecast {
 namespace {
 
+using example::fixed;
 using sigrep::Index;
-using sigrep::Series;
+using sigrep::LeadErrors;
+using sigrep::LeadScore;
+using sigrep::Rival;
 
-/// Each channel's mean of `measure(reading)`, over all rows or only those that `evaluate` scores.
-Eigen::ArrayXd channel_means(sigrep::SeriesSpan data, bool scored, const auto& measure) {
-  Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(data[0].channels());
-  Eigen::ArrayXd counts = sums;
-  for (const Series& series : data) {
-    for (Index row = scored ? std::max<Index>(series.first_scored(), 1) : 0; row < series.size();
-         ++row) {
-      for (const sigrep::Reading& reading : series.readings(row)) {
-        sums[reading.channel] += measure(reading);
-        ++counts[reading.channel];
-      }
-    }
-  }
-  return sums / counts.max(1);
+/// With more channels than this, each has one row for all leads.
+constexpr std::size_t most_detailed = 6;
+
+LeadScore total(const std::vector<LeadScore>& leads) {
+  LeadScore sum;
+  for (const LeadScore& lead : leads) sum += lead;
+  return sum;
 }
 
-std::string verdict(const sigrep::ChannelScore& score) {
-  if (std::abs(score.mse - score.last_observation_mse) <= 0.02 * score.last_observation_mse) {
-    return "tie";
+/// The leads 1, 2, 3, 6, 12 and so on, and the last.
+bool is_shown(std::size_t lead, std::size_t last) {
+  return lead < 3 || lead == last || (lead % 3 == 0 && std::has_single_bit(lead / 3));
+}
+
+example::Table table_of(const Model& model, const sigrep::LeadReport& report,
+                        double LeadErrors::* measure) {
+  example::Table table({"channel", "lead", "forecasts", "model", "baseline alone", "last value",
+                        "seasonal naive", "in 80% interval"});
+  const std::vector<Index> channels = model.channels(sigrep::Role::target);
+  for (const Index channel : channels) {
+    const bool seasonal = !model.forecaster.baseline().choices(channel).periods.empty();
+    const auto add = [&](const std::string& lead, const LeadScore& score) {
+      std::vector row{model.layout.channels[channel], lead, fixed(score.count, 0)};
+      if (score.count == 0) return table.add(row);
+      for (const Rival rival : {Rival::model, Rival::baseline, Rival::last, Rival::seasonal}) {
+        row.push_back(rival == Rival::seasonal && !seasonal
+                          ? ""
+                          : example::significant(score.mean(rival).*measure, 3));
+      }
+      row.push_back(fixed(100 * score.mean(Rival::model).covered, 0) + "%");
+      table.add(row);
+    };
+    const std::vector<LeadScore>& leads = report.scores[channel];
+    for (std::size_t lead = 1; channels.size() <= most_detailed && lead <= leads.size(); ++lead) {
+      if (is_shown(lead, leads.size())) add(std::to_string(lead), leads[lead - 1]);
+    }
+    add("all", total(leads));
   }
-  if (score.last_observation_mse == 0) return "worse";
-  const double change = 100 * (score.mse / score.last_observation_mse - 1);
-  return example::fixed(std::abs(change), 0) + (change < 0 ? "% better" : "% worse");
+  return table;
+}
+
+std::string comparison(const LeadScore& score, Rival rival) {
+  const double own = score.mean(Rival::model).absolute;
+  const double other = score.mean(rival).absolute;
+  if (std::abs(own - other) <= 0.02 * other) return "ties with";
+  if (other == 0) return "has more error than";
+  return "has " + fixed(100 * std::abs(own / other - 1), 0) + (own < other ? "% less" : "% more") +
+         " error than";
 }
 
 }  // namespace
 
-void print_errors(const Model& model, const sigrep::Split& split,
-                  const sigrep::io::SeriesLayout& layout, int threads) {
-  using example::significant;
-  const auto scores = model.evaluate(split.held_out, threads);
-  const Eigen::ArrayXd means =
-      channel_means(split.train, false, [](const auto& reading) { return reading.value; });
-  const Eigen::ArrayXd mean_errors = channel_means(split.held_out, true, [&](const auto& reading) {
-    return std::pow(reading.value - means[reading.channel], 2);
-  });
-  example::Table table({"channel", "readings", "model", "last observation", "training mean",
-                        "against the last", "within 1 sd"});
-  bool any_tie = false;
-  for (Index channel = 0; channel < std::ssize(scores); ++channel) {
-    const sigrep::ChannelScore& score = scores[channel];
-    std::vector row{layout.channels[channel], std::to_string(score.count)};
-    if (score.count > 0 && model.calibration().channels.count[channel] > 0) {
-      row.insert(row.end(), {significant(score.mse), significant(score.last_observation_mse),
-                             significant(mean_errors[channel]), verdict(score),
-                             example::fixed(100 * score.coverage, 0) + "%"});
-      any_tie = any_tie || verdict(score) == "tie";
-    }
-    table.add(row);
-  }
-  std::cout << "Mean squared error of the next reading, on held-out data:\n\n" << table;
-  if (any_tie) {
-    std::cout << "\nA tie is within 2% of the last observation. Expect one for anything close to a "
-                 "random walk,\nsuch as a price or an exchange rate: there the model adds only the "
-                 "standard deviation.\n";
+void print_scores(const Model& model, const sigrep::LeadReport& report, bool with_pinball) {
+  const char* unit = report.scaled ? ", over each series' mean change between readings" : "";
+  std::cout << "\nMean absolute error" << unit << ":\n\n"
+            << table_of(model, report, &LeadErrors::absolute);
+  if (with_pinball)
+    std::cout << "\nMean pinball loss" << unit << ":\n\n"
+              << table_of(model, report, &LeadErrors::pinball);
+  const std::vector<Index> channels = model.channels(sigrep::Role::target);
+  if (channels.size() > most_detailed) return;
+  std::cout << '\n';
+  for (const Index channel : channels) {
+    const LeadScore score = total(report.scores[channel]);
+    if (score.count == 0) continue;
+    std::cout << model.layout.channels[channel] << ": the model " << comparison(score, Rival::last)
+              << " the last value, and " << comparison(score, Rival::baseline)
+              << " its baseline alone.\n";
   }
 }
 
-std::string plot_forecasts(const Model& model, const sigrep::Split& split,
-                           const sigrep::io::SeriesLayout& layout, int threads) {
-  constexpr Index most_rows = 60, most_panels = 6, grid = 500;
-  const Series& series = *std::ranges::max_element(split.held_out, {}, &Series::size);
-  const Index first =
-      std::max(series.size() - most_rows, std::max<Index>(series.first_scored() - 1, 0));
-  const double end = series.times().back();
-  const Eigen::ArrayXd times = Eigen::ArrayXd::LinSpaced(grid, series.time(first), end);
-  const sigrep::Forecasts forecasts =
-      model.predict({&series, 1}, {{times.begin(), times.end()}}, {.threads = threads})[0];
-
-  const bool calendar = layout.format.clock == sigrep::io::Clock::calendar;
-  const bool in_days = end - times[0] > 2 * 86400;
-  const auto shown = [&](double time) {
-    return calendar ? (time - end) / (in_days ? 86400 : 60) : time;
-  };
-  const std::string axis =
-      calendar ? sigrep::concat(in_days ? "days" : "minutes", " from the last row") : layout.time;
-  std::vector<example::Plot> panels;
-  for (Index channel = 0; channel < series.channels() && std::ssize(panels) < most_panels;
-       ++channel) {
-    example::Values seen_at, seen;
-    for (Index row = first; row < series.size(); ++row) {
-      for (const sigrep::Reading& reading : series.readings(row)) {
-        if (reading.channel != channel) continue;
-        seen_at.push_back(shown(series.time(row)));
-        seen.push_back(reading.value);
-      }
-    }
-    if (seen.empty()) continue;
-    const example::Values x = times.unaryExpr(shown);
-    const auto mean = forecasts.mean.col(channel);
-    const auto deviation = forecasts.deviation.col(channel);
-    panels.emplace_back(example::Axes{.title = layout.channels[channel], .x_label = axis})
-        .band(x, mean - deviation, mean + deviation, {.label = "one sd", .color = 0})
-        .line(x, mean, {.label = "forecast", .color = 0})
-        .points(seen_at, seen, {.label = "held-out readings", .color = example::ink});
+std::string forecasts_as_csv(const Task& task, const sigrep::LeadReport& report) {
+  using sigrep::io::csv_cell;
+  std::vector<double> times;
+  for (const sigrep::PastForecast& one : report.forecasts)
+    times.insert(times.end(), {one.origin, one.time});
+  const TimeWriter write(task.model.calendar(), task.zones, times);
+  std::string text = std::string(forecasts_header) + '\n';
+  for (const sigrep::PastForecast& one : report.forecasts) {
+    text += csv_cell(task.ids[one.series]) + ',' +
+            csv_cell(task.model.layout.channels[one.channel]) + ',' + write(one.origin) + ',' +
+            write(one.time) + ',' + std::to_string(one.lead);
+    for (const double number : {one.value, one.mean, one.deviation, one.low, one.high})
+      text += ',' + csv_cell(number);
+    text += '\n';
   }
-  return to_svg(panels);
+  return text;
 }
 
 }  // namespace forecast

@@ -1,19 +1,17 @@
 #pragma once
 
-#include <sigrep/data/splits.hpp>
-#include <sigrep/io/series_table.hpp>
+#include <sigrep/forecaster/lead_scores.hpp>
 #include <string>
 
-#include "forecast/model.hpp"
+#include "forecast/task.hpp"
 
 namespace forecast {
 
-/// Prints each channel's held-out error beside those of two baselines.
-void print_errors(const Model& model, const sigrep::Split& split,
-                  const sigrep::io::SeriesLayout& layout, int threads);
+/// Prints the errors and the coverage by lead beside those of the rivals, and sums them up in
+/// words.
+void print_scores(const Model& model, const sigrep::LeadReport& report, bool with_pinball);
 
-/// An SVG plot of the forecasts along the end of one held-out series.
-std::string plot_forecasts(const Model& model, const sigrep::Split& split,
-                           const sigrep::io::SeriesLayout& layout, int threads);
+/// A row for each forecast of the report.
+std::string forecasts_as_csv(const Task& task, const sigrep::LeadReport& report);
 
 }  // namespace forecast

@@ -6,6 +6,7 @@
 #include <sigrep/core/error.hpp>
 #include <sstream>
 
+#include "support/dates.hpp"
 #include "support/scale.hpp"
 
 namespace example {
@@ -117,7 +118,7 @@ void draw_panel(std::ostream& svg, const Plot& plot) {
   }
   const Scale x(xs, plot.axes.log_x, left, right);
   const Scale y(ys, plot.axes.log_y, bottom, top);
-  for (const auto& [value, label] : x.ticks()) {
+  for (const auto& [value, label] : plot.axes.dates ? date_ticks(x.low(), x.high()) : x.ticks()) {
     svg << "<path d='M" << x(value) << ' ' << top << 'V' << bottom << "' stroke='#e6e8eb'/>\n";
     draw_text(svg, x(value), bottom + 16, "text-anchor='middle' font-size='11'", label);
   }

@@ -25,6 +25,7 @@ struct Axes {
   std::string y_label{};
   bool log_x = false;
   bool log_y = false;
+  bool dates = false;  ///< Whether x is in seconds since 1970.
 };
 
 /// The look of a line, points or a band.

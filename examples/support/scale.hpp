@@ -23,6 +23,10 @@ class Scale {
   /// The pixel position of a drawable value.
   double operator()(double value) const;
 
+  /// The ends of a linear axis.
+  double low() const { return low_; }
+  double high() const { return high_; }
+
   /// A handful of round values on the axis.
   std::vector<Tick> ticks() const;
 

@@ -18,3 +18,9 @@ within() {
   awk -F'[:,]' -v key="  \"$1\"" -v low="$2" -v high="$3" \
     '$1 == key { found = $2 + 0 >= low && $2 + 0 <= high } END { exit !found }' results.json
 }
+
+# near ROW COLUMN VALUE TOLERANCE: checks one cell of the CSV file "answers".
+near() {
+  awk -F, -v row="$1" -v column="$2" -v value="$3" -v tolerance="$4" \
+    'NR == row + 1 { found = $column != "" && ($column - value)^2 <= tolerance^2 } END { exit !found }' answers
+}
