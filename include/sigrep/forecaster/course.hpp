@@ -47,6 +47,8 @@ class ForecasterCourse final : public Course<float> {
     ends_on_all = !data.validation;
     // Whole series are independent trials, but their ends share one stretch of time and its luck.
     if (!split.held_out.empty() && split.held_out[0].first_scored() == 0) proof_bar = 1;
+    // What is left to learn is small beside the noise of validation, and later epochs are steadier.
+    tie = 1e-3;
     data_hash = hash_of(split);
     mix_into(data_hash, wishes.horizon, wishes.allow_negative, wishes.choices.size());
     for (const Role role : wishes.roles) mix_into(data_hash, role);

@@ -28,6 +28,7 @@ class Course {
   Index validation_rows = 0;  // the rows that those score
   bool ends_on_all = false;   // whether the chosen weights finally learn from those too
   double proof_bar = 2;       // the standard errors of gain that prove a channel's correction
+  double tie = 0;  // a later epoch still wins if its loss is at most this share above the least
 
   Course(Networks<T> untrained, std::unique_ptr<AnyEncoder<T>> path_encoder, FitOptions given)
       : networks(std::move(untrained)),

@@ -128,7 +128,10 @@ class Trainer {
       const bool ended = descent.seen() == course_->training;
       if (ended) {
         Candidate candidate = validate(communicator);
-        if (improves(candidate)) course_->publish(networks_of(best_ = std::move(candidate)), false);
+        if (improves(candidate)) {
+          candidate.loss = std::min(candidate.loss, best_.loss);  // so that ties cannot add up
+          course_->publish(networks_of(best_ = std::move(candidate)), false);
+        }
       }
       double stops = 0;
       communicator.together([&] {
@@ -204,8 +207,8 @@ class Trainer {
   /// Weights that forecast no channel replace the untrained ones only by more than chance, which is
   /// a few parts in the number of rows.
   bool improves(const Candidate& candidate) const {
-    if (best_.epoch > 0 || candidate.follows_last.minCoeff() == 0)
-      return candidate.loss < best_.loss;
+    if (best_.epoch > 0) return candidate.loss < best_.loss * (1 + course_->tie);
+    if (candidate.follows_last.minCoeff() == 0) return candidate.loss < best_.loss;
     return candidate.loss < best_.loss * (1 - 4 / static_cast<double>(course_->validation_rows));
   }
 
