@@ -67,13 +67,13 @@ std::vector<double> periods_of(const std::vector<std::string>& texts,
   std::vector<double> periods;
   for (const std::string& text : texts) {
     const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
-    const auto number = parse_unsigned(text.substr(0, digits), '.');
+    const double number = parse_unsigned(text.substr(0, digits), '.').value_or(0);
     const auto unit = units.find(lower(text.substr(digits)));
-    require(number && unit != units.end(), "--period: expected ",
+    require(number > 0 && unit != units.end(), "--period: expected ",
             calendar ? "a number of steps, or a number with s, min, h, d, w, mo or y"
                      : "a number in the unit of the times",
             ", got ", shown(text));
-    periods.push_back(*number * unit->second);
+    periods.push_back(number * unit->second);
     require(periods.back() > 1.9 * step, "--period: ", shown(text),
             " is shorter than two of the data's steps");
   }

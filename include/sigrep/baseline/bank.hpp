@@ -26,10 +26,15 @@ class Bank {
         rules_(&rules),
         regressors_(inputs + 2 * choices.harmonics.size()),
         season_shares_(inputs) {
+    // Members without a season get registers of their own, which are far cheaper.
     const std::span<const Member> members = choices.members;
-    for (std::size_t first = 0; first < members.size(); first += width) {
-      groups_.emplace_back(members.subspan(first, std::min(width, members.size() - first)), inputs,
-                           choices.harmonics.size());
+    const auto seasonal = [](const Member& member) { return member.season_prior > 0; };
+    plain_ = static_cast<std::size_t>(std::ranges::find_if(members, seasonal) - members.begin());
+    for (const auto part : {members.first(plain_), members.subspan(plain_)}) {
+      for (std::size_t first = 0; first < part.size(); first += width) {
+        groups_.emplace_back(part.subspan(first, std::min(width, part.size() - first)), inputs,
+                             choices.harmonics.size());
+      }
     }
     forecasts_.resize(groups_.size());
     // Strong harmonics change more than weak ones, but less than in proportion.
@@ -99,12 +104,12 @@ class Bank {
 
   /// One number of what a member has measured.
   double measured(std::size_t member, Each MemberLanes::Record::* number) const {
-    return (groups_[member / width].record.*number)[member % width];
+    return (groups_[slot(member) / width].record.*number)[slot(member) % width];
   }
 
   /// The logarithm of a member's weight, up to a constant.
   double log_weight(std::size_t member) const {
-    return log_weights(groups_[member / width])[member % width];
+    return log_weights(groups_[slot(member) / width])[slot(member) % width];
   }
 
   /// Calls `use(number)` for each number of the state, in an order that is the same on any target.
@@ -116,13 +121,19 @@ class Bank {
     const std::size_t inputs = self.regressors_.size() - 2 * self.choices_->harmonics.size();
     for (std::size_t at = 0; const Member& member : self.choices_->members) {
       const std::size_t coefficients = member.season_prior > 0 ? self.regressors_.size() : inputs;
-      MemberLanes::for_each_number(self.groups_[at / width], at % width, coefficients, use);
+      MemberLanes::for_each_number(self.groups_[self.slot(at) / width], self.slot(at) % width,
+                                   coefficients, use);
       ++at;
     }
   }
 
  private:
   static constexpr std::size_t width = lane_count<double>;
+
+  /// A member's place among the lanes of all groups.
+  std::size_t slot(std::size_t member) const {
+    return member < plain_ ? member : member + (width - plain_ % width) % width;
+  }
 
   static bool has_weight(const MemberLanes& group) {
     return lane_sum<double>(group.record.weight) > 0;
@@ -219,6 +230,7 @@ class Bank {
 
   const ChannelChoices* choices_;
   const BaselineRules* rules_;
+  std::size_t plain_ = 0;  // the leading members, which have no season
   std::vector<MemberLanes> groups_;
   std::vector<MemberForecasts> forecasts_;  // beside the groups
   std::vector<double> regressors_;

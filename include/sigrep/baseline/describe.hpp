@@ -35,19 +35,26 @@ inline std::string describe(const ChannelChoices& choices, bool calendar = false
       concat(choices.role == Role::input ? "an input; " : "", "a step is ", duration(1));
   if (!choices.clock.open_steps.empty())
     text += ", and nothing moves in the part of the week without readings";
-  // Below a third of the weight, a part is not worth naming.
+  constexpr double even = 0.6, clear = 0.85;  // shares of the weight
   const auto part = [&](double share, const std::string& name) {
-    if (share > 1.0 / 3) text += concat("; ", share > 2.0 / 3 ? "" : "perhaps ", name);
+    if (share > even) text += concat("; ", share > clear ? "" : "perhaps ", name);
   };
   std::string seasons = choices.periods.size() > 1 ? "seasons of " : "a season of ";
   for (std::size_t at = 0; at < choices.periods.size(); ++at)
     seasons += (at > 0 ? " and " : "") + duration(choices.periods[at]);
   const PartShares& shares = choices.shares;
-  part(shares.season, seasons);
+  // Four members in five have a season or a slope, so only the weight beyond that shows one.
+  const auto beyond_chance = [](double share) { return share / (share + 4 * (1 - share)); };
+  double season_variance = 0;
+  for (const Harmonic& harmonic : choices.harmonics) season_variance += harmonic.variance;
+  constexpr double faint = 0.02;  // of an innovation's variance
+  const double season = season_variance > faint ? beyond_chance(shares.season) : 0;
+  const double slope = beyond_chance(shares.slope);
+  part(season, seasons);
   part(shares.cycle, "a fading cycle of about " + duration(choices.cycle));
-  part(shares.slope, "a trend");
+  part(slope, "a trend");
   part(shares.logarithm, "changes in proportion to the level");
-  if (std::max(shares.season, shares.cycle) <= 1.0 / 3) text += "; no season";
+  if (std::max(season, shares.cycle) <= even) text += "; no season";
   if (choices.volatility.reaction + choices.volatility.leverage > 0.07) {
     text += choices.volatility.leverage > choices.volatility.reaction
                 ? "; wider after a fall"
