@@ -103,6 +103,8 @@ class ForecasterCourse final : public Course<float> {
     result.rules.latent_bound = usual_latent_bound;
     // A wider spread could feed on itself in a sample path.
     result.rules.largest_exponent = std::log(squared_error_limit);
+    // A narrower one, as a channel that rarely changes invites, would let one change swamp a batch.
+    result.rules.least_deviation = 0.03;
     result.window = std::max(window_rows(data, options), std::min(horizon, longest_whole_series));
     for (Index channel = 0; const ChannelChoices& choices : parts_.baseline.choices()) {
       ChannelScales& scales = result.channels;

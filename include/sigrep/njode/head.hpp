@@ -48,7 +48,10 @@ class Head {
       by_mean = frame.trust * (by_mean - 2 * weight * ratio);
       for (Index gate = 0; gate < gates_; ++gate)
         deltas[gate] += by_mean * frame.basis.data()[gate];
-      if (forecast.deviation > 0) {
+      const T widest = T(rules.least_deviation) + std::exp(T(rules.largest_exponent));
+      // At its cap the deviation cannot grow, and pressing on would only swell the weights.
+      const bool pressed = forecast.deviation >= widest && square > widest * widest;
+      if (forecast.deviation > 0 && !pressed) {
         const T by_exponent = frame.trust * weight *
                               (1 - square / (forecast.deviation * forecast.deviation)) *
                               (forecast.deviation - T(rules.least_deviation));
