@@ -6,6 +6,7 @@ project(sigrep VERSION 0.1.0 LANGUAGES CXX
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests, the examples and the benchmarks" ON)
   option(SIGREP_BENCHMARKS "With BUILD_TESTING, build the benchmarks too" ON)
+  option(SIGREP_PYTHON "Build the modules of the Python package" OFF)
   set(sigrep_programs ${BUILD_TESTING})
 endif()
 
@@ -38,4 +39,8 @@ if(sigrep_programs)
   if(SIGREP_BENCHMARKS)
     add_subdirectory(benchmarks)
   endif()
+endif()
+
+if(SIGREP_PYTHON)
+  add_subdirectory(python)
 endif()

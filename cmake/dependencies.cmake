@@ -24,12 +24,15 @@ endif()
 
 find_package(OpenMP QUIET COMPONENTS CXX)
 
-if(sigrep_programs)
+if(sigrep_programs OR SIGREP_PYTHON)
   # CMake 4 refuses projects that ask for less than 3.5, as these CLI11 and nlohmann_json do.
   set(CMAKE_POLICY_VERSION_MINIMUM 3.5)
   sigrep_require(nlohmann_json https://github.com/nlohmann/json.git v3.11.2)
   sigrep_require(FastFloat https://github.com/fastfloat/fast_float.git v3.9.0)
   sigrep_require(date https://github.com/HowardHinnant/date.git v3.0.1)
+endif()
+
+if(sigrep_programs)
   sigrep_require(CLI11 https://github.com/CLIUtils/CLI11.git v2.1.2)
   sigrep_require(Catch2 https://github.com/catchorg/Catch2.git v2.13.10)
   if(SIGREP_BENCHMARKS)

@@ -1,0 +1,3 @@
+supported_sets: list[str]
+built_sets: list[str]
+version: str
