@@ -10,7 +10,10 @@
 #include <vector>
 
 #ifdef _OPENMP
+#include <thread>
+
 #include <omp.h>
+#include <pthread.h>
 #endif
 
 namespace sigrep {
@@ -36,8 +39,48 @@ inline int worker_count([[maybe_unused]] Index tasks, int threads) {
 #endif
 }
 
+#ifdef _OPENMP
+namespace detail {
+
+/// Whether this process is a fork. libgomp would wait there for the team of the thread that forked,
+/// whoever's loop started that team, although its threads stayed in the parent.
+inline std::atomic<bool> is_fork = false;
+inline const int fork_handler = pthread_atfork(nullptr, nullptr, [] { is_fork = true; });
+
+/// Calls `run(body, task, worker)` for each task on a team, and rethrows the lowest task's error.
+[[gnu::noinline]] inline void run_on_team(Index tasks, int workers,
+                                          void (*run)(const void*, Index, int), const void* body) {
+  std::exception_ptr error;
+  std::atomic<Index> first_failed = tasks;
+  const auto lead_team = [&] {
+#pragma omp parallel for schedule(dynamic) num_threads(workers)
+    for (Index task = 0; task < tasks; ++task) {
+      if (task > first_failed.load(std::memory_order_relaxed)) continue;
+      try {
+        run(body, task, omp_get_thread_num());
+      } catch (...) {
+#pragma omp critical(sigrep_first_error)
+        if (task < first_failed) {
+          first_failed = task;
+          error = std::current_exception();
+        }
+      }
+    }
+  };
+  if (is_fork && omp_get_level() == 0) {
+    std::thread(lead_team).join();  // a new thread gets a new team
+  } else {
+    lead_team();
+  }
+  if (error) std::rethrow_exception(error);
+}
+
+}  // namespace detail
+#endif
+
 /// Calls `body(task, worker)` for each task in [0, tasks); `worker` indexes per-thread scratch.
 /// If tasks throw, the exception of the lowest one reaches the caller, as in a serial loop.
+/// It also works after `fork`, where each call starts its threads anew.
 template <std::invocable<Index, int> Body>
 void parallel_for(Index tasks, int threads, Body&& body) {
   // One out-of-line copy of the body, so that it rounds alike on any number of threads.
@@ -48,22 +91,10 @@ void parallel_for(Index tasks, int threads, Body&& body) {
     return;
   }
 #ifdef _OPENMP
-  std::exception_ptr error;
-  std::atomic<Index> first_failed = tasks;
-#pragma omp parallel for schedule(dynamic) num_threads(workers)
-  for (Index task = 0; task < tasks; ++task) {
-    if (task > first_failed.load(std::memory_order_relaxed)) continue;
-    try {
-      run(task, omp_get_thread_num());
-    } catch (...) {
-#pragma omp critical(sigrep_first_error)
-      if (task < first_failed) {
-        first_failed = task;
-        error = std::current_exception();
-      }
-    }
-  }
-  if (error) std::rethrow_exception(error);
+  const auto call = [](const void* erased, Index task, int worker) {
+    (*static_cast<decltype(run)*>(erased))(task, worker);
+  };
+  detail::run_on_team(tasks, workers, call, &run);
 #endif
 }
 
