@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <sigrep/core/extent.hpp>
 #include <sigrep/core/gemm.hpp>
 #include <sigrep/core/random.hpp>
 #include <sigrep/learn/rows.hpp>
@@ -33,33 +34,59 @@ RowsAt<const T> rows_at(const PaddedRows<T>& matrix, Index first = 0) {
 }
 
 namespace detail {
-/// out <- start + a b, where a is `rows` by `depth` and b is `depth` by `cols`.
-template <bool TransposeA, Real T>
-[[gnu::noinline]] void affine_product(Index rows, Index cols, Index depth, RowsAt<const T> a,
-                                      RowsAt<const T> b, RowsAt<const T> start, RowsAt<T> out) {
-  const auto multiply = [&](auto height) {
-    multiply_add<T>(
-        height, ceil_div(cols, lane_count<T>), depth,
-        {a.data, TransposeA ? 1 : a.stride, TransposeA ? a.stride : 1}, {b.data, b.stride},
-        [=](Index row, Index col) { return load_lanes(start[row] + col); },
-        [=](Index row, Index col, Lanes<T> sum) { store_lanes(out[row] + col, sum); });
-  };
-  if constexpr (!TransposeA) {
-    if (rows == 1) return multiply(fixed_size<1>);  // an online filter's wider tile
+/// `multiply_add` over panels of nearly equal width. A layer's width is seldom a multiple of a
+/// tile's, and a last panel of one register would wait for its own sums.
+template <Real T, class Initial, class Finish>
+[[gnu::always_inline]] inline void multiply_evenly(Index rows, Index cols, Index depth,
+                                                   BroadcastOperand<T> a, RowsAt<const T> b,
+                                                   Initial initial, Finish finish) {
+  const Index vectors = ceil_div(cols, lane_count<T>);
+  for (Index first = 0, panels = ceil_div(vectors, tile_vectors); panels > 0; --panels) {
+    const Index width = ceil_div(vectors - first, panels);
+    const Index start = first * lane_count<T>;
+    as_fixed<1, tile_vectors>(static_cast<int>(width), [&]<int Width>(Fixed<Width>) {
+      multiply_add<T>(
+          rows, fixed_size<Width>, depth, a, {b.data + start, b.stride},
+          [=](Index row, Index col) { return initial(row, start + col); },
+          [=](Index row, Index col, Lanes<T> sum) { finish(row, start + col, sum); });
+    });
+    first += width;
   }
-  multiply(rows);
 }
 
-/// out <- (a b) * out, elementwise.
+/// out <- start + a b, where a is `rows` by `depth` and b is `depth` by `cols`. A training tape is
+/// far larger than the cache, so meanwhile it fetches `out`, and the rows that are needed `next`.
+template <Real T>
+[[gnu::noinline]] void affine_product(Index rows, Index cols, Index depth, BroadcastOperand<T> a,
+                                      RowsAt<const T> b, RowsAt<const T> start, RowsAt<T> out,
+                                      RowsAt<const T> next) {
+  const auto store = [=](Index row, Index col, Lanes<T> sum) { store_lanes(out[row] + col, sum); };
+  if (rows == 1) {  // an online filter's wider tile
+    return multiply_add<T>(
+        fixed_size<1>, ceil_div(cols, lane_count<T>), depth, a, {b.data, b.stride},
+        [=](Index /*row*/, Index col) { return load_lanes(start.data + col); }, store);
+  }
+  const auto load = [=](Index row, Index col) {
+    __builtin_prefetch(out[row] + col);
+    __builtin_prefetch(next[row] + col);
+    return load_lanes(start[row] + col);
+  };
+  multiply_evenly(rows, cols, depth, a, b, load, store);
+}
+
+/// out <- (a b) * out, elementwise, and fetches likewise.
 template <Real T>
 [[gnu::noinline]] void scale_by_product(Index rows, Index cols, Index depth, RowsAt<const T> a,
-                                        RowsAt<const T> b, RowsAt<T> out) {
-  multiply_add<T>(
-      rows, ceil_div(cols, lane_count<T>), depth, {a.data, a.stride, 1}, {b.data, b.stride},
-      [](Index, Index) { return Lanes<T>{}; },
-      [=](Index row, Index col, Lanes<T> sum) {
-        store_lanes(out[row] + col, sum * load_lanes(out[row] + col));
-      });
+                                        RowsAt<const T> b, RowsAt<T> out, RowsAt<const T> next) {
+  const auto zero = [=](Index row, Index col) {
+    __builtin_prefetch(out[row] + col);
+    __builtin_prefetch(next[row] + col);
+    return Lanes<T>{};
+  };
+  multiply_evenly<T>(rows, cols, depth, {a.data, a.stride, 1}, b, zero,
+                     [=](Index row, Index col, Lanes<T> sum) {
+                       store_lanes(out[row] + col, sum * load_lanes(out[row] + col));
+                     });
 }
 }  // namespace detail
 
@@ -113,24 +140,29 @@ class Dense {
                        [](T x) { return x == 0; });
   }
 
-  /// Computes `rows` rows of y.
+  /// Computes `rows` rows of y. Rows like y's that are needed `next` are brought into the cache.
   template <Real T>
-  void forward(const T* parameters, Index rows, RowsAt<const T> x, RowsAt<T> y) const {
+  void forward(const T* parameters, Index rows, RowsAt<const T> x, RowsAt<T> y,
+               RowsAt<const T> next = {}) const {
     const RowsAt<const T> weights = in(parameters);
     const RowsAt<const T> start = biased_ ? RowsAt<const T>{weights[inputs_], 0} : y;
-    detail::affine_product<false, T>(rows, outputs_, inputs_, x, weights, start, y);
+    detail::affine_product<T>(rows, outputs_, inputs_, {x.data, x.stride, 1}, weights, start, y,
+                              next.data != nullptr ? next : y);
   }
 
   /// Adds x' dy to the gradient of W, and the sum of dy's rows to that of b.
   template <Real T>
   void add_gradient(Index rows, RowsAt<const T> x, RowsAt<const T> dy, T* gradient) const {
     constexpr Index block = 160;  // a panel of dy stays in the first-level cache
-    const RowsAt<T> sums = in(gradient);
+    constexpr T one = 1;          // the input that b multiplies
     for (Index first = 0; first < rows; first += block) {
-      detail::affine_product<true, T>(inputs_, outputs_, std::min(block, rows - first),
-                                      {x[first], x.stride}, {dy[first], dy.stride}, sums, sums);
+      const auto add = [&](Index inputs, BroadcastOperand<T> transposed, RowsAt<T> sums) {
+        detail::affine_product<T>(inputs, outputs_, std::min(block, rows - first), transposed,
+                                  {dy[first], dy.stride}, sums, sums, sums);
+      };
+      add(inputs_, {x[first], 1, x.stride}, in(gradient));
+      if (biased_) add(1, {&one, 0, 0}, {in(gradient)[inputs_], 0});
     }
-    for (Index row = 0; biased_ && row < rows; ++row) add_row(sums[inputs_], dy[row], outputs_);
   }
 
   /// Writes W' for the first `result.width()` inputs, which backpropagation multiplies by.

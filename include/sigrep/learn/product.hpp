@@ -7,6 +7,13 @@
 
 namespace sigrep::detail {
 
+/// Out of line, or every register of every tile would have a copy of the loop.
+template <Real T>
+[[gnu::noinline]] void add_leading_lanes(T* to, Lanes<T> sum, Index count) {
+  for (Index lane = 0; lane < std::min<Index>(count, lane_count<T> - 1); ++lane)
+    to[lane] += sum[lane];
+}
+
 /// out += a b for one packed slab of b, over the first `cols` columns.
 template <Real T>
 [[gnu::noinline]] void add_slab_product(T* out, Index stride, Index rows, Index cols, Index depth,
@@ -18,8 +25,7 @@ template <Real T>
       [=](Index row, Index col, Lanes<T> sum) {
         T* to = out + row * stride + col;
         if (col + lane_count<T> <= cols) return store_lanes(to, load_lanes(to) + sum);
-        for (Index lane = 0; lane < std::min<Index>(cols - col, lane_count<T> - 1); ++lane)
-          to[lane] += sum[lane];
+        add_leading_lanes(to, sum, cols - col);
       });
 }
 
