@@ -21,10 +21,7 @@ class Objective {
 
   /// The summed loss of the chosen lessons with withholding and dropout, both drawn from `key`.
   double differentiate(std::span<const Index> chosen, std::uint64_t key) {
-    // Up to 64 windows keep a tile in cache, and 12 still make good products.
-    const std::size_t count = chosen.size();
-    const auto tiles = static_cast<Index>(
-        std::bit_ceil(std::max((count + 63) / 64, std::clamp<std::size_t>(count / 12, 1, 4))));
+    const Index tiles = tile_count(std::ssize(chosen));
     transposes_.update(*networks_);
     gradients_.grow(tiles);
     Vector<double> losses(tiles);
@@ -88,6 +85,15 @@ class Objective {
   }
 
  private:
+  /// A power of two, which threads share evenly. A tile's tape should stay in the last-level cache,
+  /// so wide networks get fewer windows; 12 still make good products.
+  Index tile_count(Index windows) const {
+    constexpr Index hidden_units = 6400;  // of one layer, over all windows of a tile
+    const Index most = std::clamp<Index>(hidden_units / networks_->shape.hidden, 32, 64);
+    const Index tiles = std::max(ceil_div(windows, most), std::clamp<Index>(windows / 12, 1, 4));
+    return static_cast<Index>(std::bit_ceil(static_cast<std::size_t>(tiles)));
+  }
+
   /// Calls `body(sheet, tile, first, last)` for even parts of `count` items.
   template <class Body>
   void for_each_tile(Index count, Index tiles, Body&& body) {
