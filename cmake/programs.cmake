@@ -9,12 +9,19 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+# The files of a program instantiate much the same templates, which one unit compiles once.
+option(SIGREP_UNITY "Compile each of our own programs as one unit" ON)
+function(sigrep_compile_as_one target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${SIGREP_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
 add_library(sigrep_program INTERFACE)
 target_link_libraries(sigrep_program INTERFACE sigrep::sigrep)
 target_compile_options(sigrep_program INTERFACE
   ${sigrep_arch_flags} -ffp-contract=fast -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror
-  # With AVX-512, g++ 12 reports uninitialised values inside Eigen's intrinsics.
-  $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized>
+  # g++ 12's AVX-512 intrinsics write `x = x` for "any value", and it reports that wherever Eigen
+  # uses them. The pragmas of core/scalar.hpp do not outlast a precompiled header.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-init-self>
   # clang counts signs as conversions, and from version 22 objects to Catch2's __COUNTER__.
   $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-sign-conversion -Wno-unknown-warning-option -Wno-c2y-extensions>)
 
@@ -33,5 +40,6 @@ function(sigrep_add_programs prefix)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     add_executable(${prefix}${name} ${sources})
     target_link_libraries(${prefix}${name} PRIVATE ${ARGN})
+    sigrep_compile_as_one(${prefix}${name})
   endforeach()
 endfunction()

@@ -7,12 +7,9 @@ target_compile_options(example_support PRIVATE -O1)
 
 sigrep_add_programs("" example_support)
 
-# Most of the tool's files need the whole forecaster, which is then compiled once.
-option(SIGREP_UNITY "Compile the forecast tool as one unit" ON)
-set_target_properties(forecast PROPERTIES UNITY_BUILD ${SIGREP_UNITY} UNITY_BUILD_BATCH_SIZE 0)
-
 # The manual's listings are compiled, so that they cannot go stale.
 file(GLOB listing_sources CONFIGURE_DEPENDS listings/*.cpp)
 add_library(listings OBJECT ${listing_sources})
 target_link_libraries(listings PRIVATE sigrep_program sigrep::io)
 target_compile_options(listings PRIVATE -O0)
+sigrep_compile_as_one(listings)

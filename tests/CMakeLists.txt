@@ -8,6 +8,7 @@ target_compile_definitions(test_flags INTERFACE
 
 add_library(test_main OBJECT support/main.cpp)
 target_link_libraries(test_main PUBLIC test_flags)
+set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 add_library(test_support OBJECT support/allocations.cpp)
 target_link_libraries(test_support PUBLIC test_flags)
 target_precompile_headers(test_support PRIVATE support/test.hpp)
@@ -27,6 +28,7 @@ endfunction()
 foreach(folder core algebra data learn process signature reservoir njode baseline forecaster io)
   sigrep_add_test_program(${folder})
   target_precompile_headers(test_${folder} REUSE_FROM test_support)
+  sigrep_compile_as_one(test_${folder})
   add_test(NAME ${folder} COMMAND test_${folder})
 endforeach()
 

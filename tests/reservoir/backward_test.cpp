@@ -7,7 +7,7 @@ namespace {
 
 using Paths = std::vector<Path<double>>;
 
-struct Softsign {
+struct InverseRootUnit {
   double operator()(double z) const { return z / std::sqrt(1 + z * z); }
   double slope(double z) const { return std::pow(1 + z * z, -1.5); }
 };
@@ -39,7 +39,7 @@ TEST_CASE("the gradients of reservoirs and sketches match finite differences") {
   check_encoder(ShiftReservoir<double, dynamic, dynamic, Sigmoid>(shape, {.solver = solver}));
   check_encoder(
       ShiftReservoir<double, dynamic, dynamic, RandomAnalytic>(shape, {.solver = solver}));
-  check_encoder(ShiftReservoir<double, 3, 5, Softsign>({.solver = solver}));
+  check_encoder(ShiftReservoir<double, 3, 5, InverseRootUnit>({.solver = solver}));
   check_encoder(LinearReservoir<double>(shape, {.solver = solver}));
   check_encoder(SignatureSketch<double>({.dim = 3, .size = 44}, 1 + solver.substeps));
 }

@@ -7,8 +7,8 @@ namespace sigrep::test {
 namespace {
 
 /// Lengths that reach every route: no step, part blocks, several stretches, and a path to be cut.
-const std::vector<Index> lengths{40,  0, 2, 131, 1,   3,  65, 64, 3000, 17,
-                                 300, 5, 9, 33,  200, 66, 7,  18, 90};
+const std::vector<Index> mixed_lengths{40,  0, 2, 131, 1,   3,  65, 64, 3000, 17,
+                                       300, 5, 9, 33,  200, 66, 7,  18, 90};
 
 /// One central difference along a random direction tests all of a gradient's entries.
 void check_gradient(const RowMatrix<double>& points, int depth, const Vector<double>& cotangent,
@@ -26,7 +26,7 @@ void check_gradient(const RowMatrix<double>& points, int depth, const Vector<dou
 template <class T, int Dim, int Depth>
 void check_shape() {
   CAPTURE(sizeof(T), Dim, Depth);
-  const auto batch = random_walks<T, Dim>(lengths, 10 * Dim + Depth);
+  const auto batch = random_walks<T, Dim>(mixed_lengths, 10 * Dim + Depth);
   const RowMatrix<T> sigs = signatures<Depth>(batch, {.threads = 1});
   RowMatrix<T> cotangents(sigs.rows(), sigs.cols());
   Random(1).fill_normal(cotangents);
@@ -82,7 +82,7 @@ TEST_CASE("the rebuild recovers every word from the Lyndon prefixes") {
 }
 
 TEST_CASE("log-signatures on the lanes agree with the logarithm of the definition") {
-  const auto batch = random_walks<double, 3>(lengths, 1);
+  const auto batch = random_walks<double, 3>(mixed_lengths, 1);
   const auto logs = log_signatures<4, Basis::lyndon_brackets>(batch, {.threads = 1});
   const auto narrow = log_signatures<4, Basis::lyndon_brackets, float>(batch);
   CHECK(flat(log_signatures<4, Basis::lyndon_brackets>(batch, {.threads = 3})) == flat(logs));
