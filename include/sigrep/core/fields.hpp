@@ -33,19 +33,25 @@ template <class Self>
 concept Writable = !std::is_const_v<std::remove_reference_t<Self>>;
 
 namespace detail {
+[[gnu::noinline]] inline std::string field_name(std::string_view prefix, std::string_view name,
+                                                std::string_view suffix = "") {
+  return std::string(prefix).append(name).append(suffix);
+}
+
 template <class Visitor>
 struct FieldWalker {
   Visitor& visit;
   std::string prefix;
   int version;
 
+  /// Out of line, so that it is compiled once for each type of field, and not for each field.
   template <class Field>
-  void operator()(std::string_view name, Field&& field) const {
-    const std::string full_name = prefix + std::string(name);
+  [[gnu::noinline]] void operator()(std::string_view name, Field&& field) const {
     if constexpr (HasFields<std::remove_reference_t<Field>>) {
-      std::remove_cvref_t<Field>::visit_fields(field, FieldWalker{visit, full_name + ".", version});
+      std::remove_cvref_t<Field>::visit_fields(
+          field, FieldWalker{visit, field_name(prefix, name, "."), version});
     } else {
-      visit(full_name, field);
+      visit(field_name(prefix, name), field);
     }
   }
 };
