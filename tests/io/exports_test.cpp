@@ -10,8 +10,8 @@ namespace {
 constexpr double hour = 3600, day = 86400;
 constexpr double start = 1641168000;  // 2022-01-03
 
-io::SeriesTable read(const std::string& file, const std::string& time = "ds",
-                     const std::string& encoding = "") {
+io::SeriesTable read_export(const std::string& file, const std::string& time = "ds",
+                            const std::string& encoding = "") {
   return io::read_series(SIGREP_TEST_DIR "/io/exports/" + file + ".csv",
                          {.time = time, .format = {.encoding = encoding}});
 }
@@ -30,47 +30,48 @@ void check_rows(const io::SeriesTable& table, Index rows, double first, double l
 }  // namespace
 
 TEST_CASE("exports with their own spellings of time") {
-  check_rows(read("compact-hours"), 200, start, start + 199 * hour, 9.66);
-  check_rows(read("compact-minutes"), 200, start, start + 199 * hour, 9.66);
-  check_rows(read("compact-months"), 120, 1388534400, 1701388800, 338);
-  check_rows(read("offsets"), 40, 1704034800, 1704034800 + 39 * day, 92.95);
-  check_rows(read("grouped-times", "t"), 3, 999, 1001, 3.5);
-  check_rows(read("date-and-time", "ds,Time"), 72, start, start + 71 * hour);
-  check_rows(read("date-in-parts", "year,month,day,hour"), 72, start, start + 71 * hour);
-  check_rows(read("quarters"), 72, 946684800, 1506816000);
-  check_rows(read("month-names"), 72, 1643673600, 1830297600);
+  check_rows(read_export("compact-hours"), 200, start, start + 199 * hour, 9.66);
+  check_rows(read_export("compact-minutes"), 200, start, start + 199 * hour, 9.66);
+  check_rows(read_export("compact-months"), 120, 1388534400, 1701388800, 338);
+  check_rows(read_export("offsets"), 40, 1704034800, 1704034800 + 39 * day, 92.95);
+  check_rows(read_export("grouped-times", "t"), 3, 999, 1001, 3.5);
+  check_rows(read_export("date-and-time", "ds,Time"), 72, start, start + 71 * hour);
+  check_rows(read_export("date-in-parts", "year,month,day,hour"), 72, start, start + 71 * hour);
+  check_rows(read_export("quarters"), 72, 946684800, 1506816000);
+  check_rows(read_export("month-names"), 72, 1643673600, 1830297600);
 }
 
 TEST_CASE("exports with gaps, other rows, no names or another encoding") {
   const double end = start + 71 * day;
-  check_rows(read("dot-for-missing"), 70, start, end);
-  check_rows(read("stars-for-missing"), 69, start + day, end);
-  check_rows(read("no-header", "1"), 72, start, end);
-  CHECK(read("no-header", "1").channels[0] == "2");
-  check_rows(read("unnamed-index", "1"), 72, start, end);
-  check_rows(read("utf-16", "ds", "UTF-16"), 72, start, end);
-  check_rows(read("windows-1252", "ds", "windows-1252"), 72, start, end);
-  CHECK(read("windows-1252", "ds", "cp1252").channels[0] == "Temp (\u00b0C)");
+  check_rows(read_export("dot-for-missing"), 70, start, end);
+  check_rows(read_export("stars-for-missing"), 69, start + day, end);
+  check_rows(read_export("no-header", "1"), 72, start, end);
+  CHECK(read_export("no-header", "1").channels[0] == "2");
+  check_rows(read_export("unnamed-index", "1"), 72, start, end);
+  check_rows(read_export("utf-16", "ds", "UTF-16"), 72, start, end);
+  check_rows(read_export("windows-1252", "ds", "windows-1252"), 72, start, end);
+  CHECK(read_export("windows-1252", "ds", "cp1252").channels[0] == "Temp (\u00b0C)");
   for (const auto& [file, time, rows, lines] :
        {std::tuple{"three-row-header", "Date", 72, "lines 1, 2"},
         {"units-row", "ds", 72, "line 2"},
         {"footer", "ds", 72, "line 75"},
         {"blank-time", "ds", 71, "line 31"}}) {
-    const io::SeriesTable table = read(file, time);
+    const io::SeriesTable table = read_export(file, time);
     check_rows(table, rows, start, end);
     CHECK(table.notes.at(0).ends_with(lines));
   }
 }
 
 TEST_CASE("exports that are refused with their cause") {
-  check_error([] { read("past-midnight"); }, "need a date");
-  check_error([] { read("date-and-time"); }, "\"ds,Time\"");
-  check_error([] { read("date-in-parts", "year"); }, "\"year,month,day,hour\"");
-  check_error([] { read("windows-1252"); }, "windows-1252.csv, line 1: the text is not UTF-8");
-  check_error([] { read("utf-16"); }, "state the encoding");
-  check_error([] { read("zone-word"); }, "ends in \"DST\"");
-  check_error([] { read("years-across"); }, "transpose");
-  check_error([] { read("years-across", "id"); }, "transpose");
+  check_error([] { read_export("past-midnight"); }, "need a date");
+  check_error([] { read_export("date-and-time"); }, "\"ds,Time\"");
+  check_error([] { read_export("date-in-parts", "year"); }, "\"year,month,day,hour\"");
+  check_error([] { read_export("windows-1252"); },
+              "windows-1252.csv, line 1: the text is not UTF-8");
+  check_error([] { read_export("utf-16"); }, "state the encoding");
+  check_error([] { read_export("zone-word"); }, "ends in \"DST\"");
+  check_error([] { read_export("years-across"); }, "transpose");
+  check_error([] { read_export("years-across", "id"); }, "transpose");
 }
 
 }  // namespace sigrep::test
