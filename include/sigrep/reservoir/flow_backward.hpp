@@ -134,7 +134,7 @@ auto differentiate_flow(const Encoder& encoder, const Batch& batch,
 
   const typename std::remove_cvref_t<decltype(encoder.flow())>::Adjoint adjoint(encoder.flow());
   const std::vector<Index> order = longest_first(batch);
-  const Index block_rows = std::min<Index>(encoder.flow().block_rows, 2 * tile_rows);
+  const Index block_rows = std::min<Index>(encoder.flow().block_rows(), 2 * tile_rows);
   parallel_for(ceil_div(batch.size(), block_rows), threads, [&](Index block, int /*worker*/) {
     const auto first = order.begin() + block * block_rows;
     const std::span<const Index> paths(first, first + std::min(block_rows, order.end() - first));

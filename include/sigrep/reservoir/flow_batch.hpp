@@ -76,7 +76,7 @@ void run_flow(const Encoder& encoder, const Batch& batch, int threads, const Sin
   const std::vector<Index> order = longest_first(batch);
 
   // A small batch takes smaller blocks, so that several threads find work.
-  const Index rows = std::min(flow.block_rows, tile_rows * (1 + batch.size() / (8 * tile_rows)));
+  const Index rows = std::min(flow.block_rows(), tile_rows * (1 + batch.size() / (8 * tile_rows)));
   const Index blocks = ceil_div(batch.size(), rows);
   const Index room = padded_to_lines<T>(rows * (flow.width() + flow.dim()) + flow.work_size(rows));
   RowMatrix<T> memory(worker_count(blocks, threads), room + padded_to_lines<T>(1));

@@ -5,8 +5,9 @@
 #include <sigrep/core/fields.hpp>
 #include <sigrep/core/random.hpp>
 #include <sigrep/reservoir/activations.hpp>
-#include <sigrep/reservoir/couplings.hpp>
+#include <sigrep/reservoir/dense_kernel.hpp>
 #include <sigrep/reservoir/flow_encoder.hpp>
+#include <sigrep/reservoir/shift_kernel.hpp>
 #include <sigrep/reservoir/solver.hpp>
 #include <type_traits>
 #include <utility>
@@ -59,7 +60,6 @@ class ReservoirFlow {
 
  public:
   using Scalar = T;
-  static constexpr Index block_rows = Kernel::block_rows;
 
   ReservoirFlow(Index dim, Index size, const ReservoirOptions& options, ReservoirWeights<T> weights,
                 Activation activation)
@@ -95,6 +95,7 @@ class ReservoirFlow {
   Index dim() const { return dim_; }
   Index feature_count() const { return size_; }
   Index state_size() const { return size_; }
+  Index block_rows() const { return kernel_.block_rows(); }
 
   /// An odd number of cache lines, so that the rows of a tile do not evict each other.
   Index width() const { return padded_to_lines<T>(size_) | padded_to_lines<T>(1); }

@@ -22,7 +22,6 @@ class SketchFlow {
 
  public:
   using Scalar = T;
-  static constexpr Index block_rows = tile_rows;
 
   SketchFlow(Index dim, Index size, Extent<Depth> depth, std::uint64_t seed)
       : depth_(depth),
@@ -50,6 +49,7 @@ class SketchFlow {
   Index feature_count() const { return chains_ * Rank; }
   int depth() const { return depth_; }
   Index state_size() const { return width(); }
+  Index block_rows() const { return tile_rows; }
   Index work_size(Index rows) const { return rows * core_values(); }
 
   void start(T* state) const {
