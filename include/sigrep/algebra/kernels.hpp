@@ -95,8 +95,10 @@ void add_product_level_backward(S shape, Level level, const V* a, const V* b, co
 /// from the top down, because each reads the old values of those below it.
 template <class S, class V>
 void join_signatures(S shape, const V* a, const V* b, V* out) {
-  for_each_index(shape.depth,
-                 [&](auto i) { add_product_level(shape, shape.depth - i, out, b, a, b); });
+  fixed_if_tiny<V>(shape, [&](auto known) {
+    for_each_index(known.depth,
+                   [&](auto i) { add_product_level(known, known.depth - i, out, b, a, b); });
+  });
   out[0] = b[0];
 }
 
@@ -113,8 +115,10 @@ void multiply(S shape, const V* a, const V* b, V* out) {
 template <class S, class V>
 void multiply_backward(S shape, const V* a, const V* b, const V* cotangent, V* a_gradient,
                        V* b_gradient) {
-  for_each_index(shape.depth + fixed<1>, [&](auto level) {
-    add_product_level_backward<0>(shape, level, a, b, cotangent, a_gradient, b_gradient);
+  fixed_if_tiny<V>(shape, [&](auto known) {
+    for_each_index(known.depth + fixed<1>, [&](auto level) {
+      add_product_level_backward<0>(known, level, a, b, cotangent, a_gradient, b_gradient);
+    });
   });
 }
 
@@ -125,14 +129,14 @@ void add_interleavings(Dim dim, Left left, const V* a, Index a_end, const V* b, 
                        Index u = 0, Index v = 0, Index w = 0) {
   out[w] += a[u] * b[v];
   if constexpr (static_extent<Left> != 0) {
-    if (left == 0) return;
-    const auto rest = left - fixed<1>;
-    for (Index i = 1; i <= std::min<Index>(dim, a_end - 1 - u * dim); ++i) {
-      add_interleavings(dim, rest, a, a_end, b, b_end, out, u * dim + i, v, w * dim + i);
-    }
-    for (Index i = 1; i <= std::min<Index>(dim, b_end - 1 - v * dim); ++i) {
-      add_interleavings(dim, rest, a, a_end, b, b_end, out, u, v * dim + i, w * dim + i);
-    }
+    fixed_if_small<0, 2>(left - fixed<1>, [&](auto rest) {  // the last letters are most of the work
+      for (Index i = 1; i <= std::min<Index>(dim, a_end - 1 - u * dim); ++i) {
+        add_interleavings(dim, rest, a, a_end, b, b_end, out, u * dim + i, v, w * dim + i);
+      }
+      for (Index i = 1; i <= std::min<Index>(dim, b_end - 1 - v * dim); ++i) {
+        add_interleavings(dim, rest, a, a_end, b, b_end, out, u, v * dim + i, w * dim + i);
+      }
+    });
   }
 }
 

@@ -101,18 +101,25 @@ class LogOutput {
   Index width() const { return tables_.lyndon->size(); }
   Index scratch_size() const { return width() + shape_.horner(shape_.depth) + shape_.depth + 1; }
 
-  /// log S = (S - 1) (x) r_1 by Horner's rule, with that last product at the Lyndon words only.
-  /// So it reads no other word of the top level.
   template <class V>
   const V* convert(const V* s, V* scratch) const {
-    const S shape = shape_;
+    fixed_if_tiny<V>(shape_, [&](auto shape) { log_at_lyndon_words(shape, s, scratch); });
+    if (tables_.brackets != nullptr) tables_.brackets->template words_to_brackets<T>(scratch);
+    return scratch;
+  }
+
+ private:
+  /// log S = (S - 1) (x) r_1 by Horner's rule, with that last product at the Lyndon words only.
+  /// So it reads no other word of the top level.
+  template <class Known, class V>
+  void log_at_lyndon_words(Known shape, const V* s, V* scratch) const {
     V* const taylor = scratch + width();
     for_each_index(shape.depth,
                    [&](auto i) { taylor[i + 1] = V{} + T(i % 2 == 0 ? 1 : -1) / T(i + 1); });
     const V* const r = horner_partials(shape, s, taylor, taylor + shape.depth + 1);
     const LyndonIndex& lyndon = *tables_.lyndon;
     const Divider by_dim(shape.dim);
-    for_each_index(shape.depth, [&](auto cuts) {
+    const auto write_level = [&](auto cuts) {
       for (Index at = lyndon.start(cuts + 1), end = lyndon.start(cuts + 2); at < end; ++at) {
         const Index word = lyndon[at];
         Index prefix = word;
@@ -125,12 +132,10 @@ class LogOutput {
         });
         scratch[at] = sum;
       }
-    });
-    if (tables_.brackets != nullptr) tables_.brackets->template words_to_brackets<T>(scratch);
-    return scratch;
+    };
+    for_each_index(shape.depth, [&](auto cuts) { fixed_if_small<0, 3>(cuts, write_level); });
   }
 
- private:
   S shape_;
   LieTables tables_;
 };

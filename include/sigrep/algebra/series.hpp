@@ -62,14 +62,19 @@ class SeriesEvaluator {
       : shape_(shape), scratch_(2 * shape.horner(shape.depth) + shape.depth + 2) {}
 
   void forward(const T* x, T* out) {
-    power_series(shape_, x, taylor(x), out, scratch_.data());
+    const T* const factors = taylor(x);
+    fixed_if_tiny<T>(shape_,
+                     [&](auto shape) { power_series(shape, x, factors, out, scratch_.data()); });
     require_no_overflow(out, shape_.size, Function::name);
   }
 
   /// Adds into `gradient`.
   void backward(const T* x, const T* cotangent, T* gradient) {
     require_finite_coefficients(cotangent, shape_.size, "cotangent");
-    power_series_backward(shape_, x, taylor(x), cotangent, gradient, scratch_.data());
+    const T* const factors = taylor(x);
+    fixed_if_tiny<T>(shape_, [&](auto shape) {
+      power_series_backward(shape, x, factors, cotangent, gradient, scratch_.data());
+    });
     require_no_overflow(gradient, shape_.size, Function::name);
   }
 

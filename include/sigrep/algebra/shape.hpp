@@ -4,6 +4,7 @@
 #include <cmath>
 #include <sigrep/core/error.hpp>
 #include <sigrep/core/extent.hpp>
+#include <sigrep/core/lanes.hpp>
 
 namespace sigrep {
 
@@ -164,6 +165,37 @@ struct Shape {
   [[no_unique_address]] Extent<Depth> depth{};
   [[no_unique_address]] Extent<static_size> size{};
 };
+
+/// A shape is tiny if most of a tensor fits in the registers.
+inline constexpr int max_tiny_size = 2 * vector_registers;
+
+/// At run time dimension and depth must also be 2 to 4, which bounds the shapes to compile.
+template <int Dim, int Depth>
+constexpr bool is_tiny(Shape<Dim, Depth> shape) {
+  return shape.size <= max_tiny_size && (Dim != dynamic || (shape.dim >= 2 && shape.dim <= 4 &&
+                                                            shape.depth >= 2 && shape.depth <= 4));
+}
+
+template <class S>
+inline constexpr bool is_fixed_and_tiny =
+    S::static_size != dynamic && S::static_size <= max_tiny_size;
+
+/// Calls `body(shape)`, with the fixed shape in place of a tiny run-time one, whose loops would
+/// cost more than their arithmetic. That is so where the coefficients `V` are plain numbers.
+template <class V, class S, class Body>
+[[gnu::always_inline]] inline void fixed_if_tiny(S shape, Body&& body) {
+  if constexpr (S::static_size == dynamic && Real<V>) {
+    if (is_tiny(shape)) {
+      return as_fixed<2, 4>(shape.dim, [&](auto dim) {
+        as_fixed<2, 4>(shape.depth, [&](auto depth) {
+          using Tiny = Shape<static_extent<decltype(dim)>, static_extent<decltype(depth)>>;
+          if constexpr (is_fixed_and_tiny<Tiny>) body(Tiny());
+        });
+      });
+    }
+  }
+  body(shape);
+}
 
 /// Working memory for one tensor, and for the partial results of Horner's rule.
 template <class T, class S>

@@ -108,21 +108,33 @@ template <int Min, int Max, class Size, class Body>
   body(size);
 }
 
-/// Zeros, inline when they are few and their number is fixed, and on the heap otherwise.
+/// Zeros. A few stay inline, which spares a call on a tiny shape its allocations.
 template <class T, int Size = dynamic>
 class Buffer {
-  static constexpr bool is_inline = Size > 0 && Size <= static_cast<int>(inline_bytes / sizeof(T));
-
  public:
-  explicit Buffer([[maybe_unused]] Index size) {
-    if constexpr (!is_inline) values_ = std::vector<T>(static_cast<std::size_t>(size));
-  }
+  explicit Buffer(Index size)
+      : many_(size > std::ssize(few_) ? static_cast<std::size_t>(size) : 0) {}
+
+  T* data() { return many_.empty() ? few_.data() : many_.data(); }
+  const T* data() const { return many_.empty() ? few_.data() : many_.data(); }
+
+ private:
+  std::array<T, 256 / sizeof(T)> few_{};
+  std::vector<T> many_;
+};
+
+/// A small fixed number of them needs no heap at all.
+template <class T, int Size>
+  requires(Size > 0 && Size <= static_cast<int>(inline_bytes / sizeof(T)))
+class Buffer<T, Size> {
+ public:
+  explicit Buffer(Index /*size*/) {}
 
   T* data() { return values_.data(); }
   const T* data() const { return values_.data(); }
 
  private:
-  std::conditional_t<is_inline, std::array<T, is_inline ? Size : 1>, std::vector<T>> values_{};
+  std::array<T, Size> values_{};
 };
 
 /// Working room like `member`: a local variable if it is inline, which can stay in registers.

@@ -6,6 +6,21 @@
 #include <sigrep/core/scalar.hpp>
 
 namespace sigrep {
+namespace detail {
+
+/// The bitwise or of all lanes, by halves.
+template <class Bits, int Count = lane_count<Bits>>
+[[gnu::always_inline]] inline Bits bits_of_any_lane(Lanes<Bits, Count> lanes) {
+  if constexpr (Count == 2) {
+    return lanes[0] | lanes[1];
+  } else {
+    Lanes<Bits, Count / 2> halves[2];
+    std::memcpy(halves, &lanes, sizeof(lanes));
+    return bits_of_any_lane<Bits, Count / 2>(halves[0] | halves[1]);
+  }
+}
+
+}  // namespace detail
 
 /// Whether none of `count` values is a NaN or an infinity.
 /// It reads exponent bits, because -ffast-math turns std::isfinite into `true`.
@@ -24,12 +39,16 @@ bool all_finite(const T* values, Index count) {
     std::memcpy(&bits, from, sizeof(bits));
     carries |= (bits & (sign - unit)) + unit;  // only a full exponent carries into the sign
   };
-  const Index whole = count - count % lane_count<T>;
-  Lanes<Bits> wide{};
   Bits carries = 0;
-  for (Index i = 0; i < whole; i += lane_count<T>) add_carry(wide, values + i);
-  for (Index i = whole; i < count; ++i) add_carry(carries, values + i);
-  if (whole > 0) unroll<lane_count<T>>([&](auto lane) { carries |= wide[lane()]; });
+  if (count < lane_count<T>) {
+    for (Index i = 0; i < count; ++i) add_carry(carries, values + i);
+  } else {
+    const Index last = count - lane_count<T>;  // this register overlaps the one before it
+    Lanes<Bits> wide{};
+    for (Index i = 0; i < last; i += lane_count<T>) add_carry(wide, values + i);
+    add_carry(wide, values + last);
+    carries = detail::bits_of_any_lane<Bits>(wide);
+  }
   return (carries & sign) == 0;
 }
 

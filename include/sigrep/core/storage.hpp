@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <sigrep/core/scalar.hpp>
+#include <type_traits>
 
 #include <Eigen/Core>
 
@@ -42,14 +43,32 @@ const typename Derived::Scalar* c_order_data(const Eigen::DenseBase<Derived>& ma
   return copy.data();
 }
 
+namespace detail {
+
+/// Frees the block that a Scratch lies in.
+struct FreeBlock {
+  void* block = nullptr;
+
+  void operator()(const void* /*values*/) const { ::operator delete(block); }
+};
+
+}  // namespace detail
+
 /// Uninitialised heap storage for a kernel's working values.
 template <class T>
-using Scratch = std::unique_ptr<T[]>;
+using Scratch = std::unique_ptr<T[], detail::FreeBlock>;
 
-/// Room for `count` values.
+/// Room for `count` values, from the start of a cache line. It aligns a plain block, because an
+/// aligned `new` takes longer than the signature of a short path.
 template <class T>
+  requires std::is_trivial_v<T>
 Scratch<T> make_scratch(Index count) {
-  return Scratch<T>(new T[static_cast<std::size_t>(count)]);
+  constexpr std::size_t line = 64;
+  const std::size_t bytes = static_cast<std::size_t>(count) * sizeof(T);
+  std::size_t room = bytes + line;
+  void* const block = ::operator new(room);
+  void* start = block;
+  return Scratch<T>(static_cast<T*>(std::align(line, bytes, start, room)), {block});
 }
 
 }  // namespace sigrep

@@ -4,7 +4,7 @@
 #include <bit>
 #include <memory>
 #include <sigrep/core/error.hpp>
-#include <sigrep/core/lanes.hpp>
+#include <sigrep/core/finite.hpp>
 #include <sigrep/core/storage.hpp>
 #include <sigrep/data/path.hpp>
 #include <sigrep/reservoir/solver.hpp>
@@ -34,9 +34,7 @@ bool all_within(const T* values, Index count, T limit) {
   for (Index i = 0; i < count; i += lane_count<T>) {
     carries |= (std::bit_cast<Lanes<Bits>>(load_lanes(values + i)) & magnitude) + room;
   }
-  Bits any = 0;
-  for (int lane = 0; lane < lane_count<T>; ++lane) any |= carries[lane];
-  return any <= magnitude;
+  return bits_of_any_lane<Bits>(carries) <= magnitude;
 }
 
 template <Real T>

@@ -39,6 +39,14 @@ template <Real T>
   fail_gradient_overflow(name);
 }
 
+/// Up to this many steps, one path is peeled faster than the lanes take it. Peeling has no set-up,
+/// but its vectors run along the letters, and at a run-time shape short rows are mostly overhead.
+template <Real T, class S>
+Index max_peeled_steps(S shape) {
+  const Index most = 4 * lane_count<T>;
+  return is_fixed<decltype(shape.dim)> ? most : std::min(most, Index{3} * shape.dim);
+}
+
 /// Writes the gradients of all points, from a row of signature and of cotangent for each path.
 template <class S, Real T>
 void differentiate(S shape, const Paths<T>& paths, const T* signatures, const T* cotangents,
@@ -64,7 +72,7 @@ void differentiate(S shape, const Paths<T>& paths, const T* signatures, const T*
   }
   if constexpr (may_walk<S>) {
     const Index steps = paths.steps();
-    if (!closed_form && paths.size() == 1 && steps > 0 && steps <= 4 * lane_count<T>) {
+    if (!closed_form && paths.size() == 1 && steps > 0 && steps <= max_peeled_steps<T>(shape)) {
       Peeler<T, S>(shape).write_step_gradients(paths[0], signatures, cotangents, gradients);
       finite = step_to_point_gradients(dim, gradients, steps);
     } else if (!closed_form) {

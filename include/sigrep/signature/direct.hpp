@@ -57,25 +57,42 @@ void set_line_signature(int depth, T* s, double distance) {
   }
 }
 
-inline constexpr int max_size_in_registers = 2 * vector_registers;
-
-/// s <- the signature of the points from `points` to `last`, for a fixed shape up to that size. In
-/// memory, each step of so small a tensor would wait for the stores of the one before it.
+/// s <- the signature of the points from `points` to `last`, for a tiny fixed shape. In memory,
+/// each step of so small a tensor would wait for the stores of the one before it.
 template <class S, Real T, Real Source>
-[[gnu::flatten]] void integrate_in_registers([[maybe_unused]] S shape, [[maybe_unused]] T* s,
-                                             [[maybe_unused]] const Source* points,
-                                             [[maybe_unused]] const Source* last) {
-  if constexpr (S::static_size <= max_size_in_registers) {
-    constexpr int dim = S().dim;
-    T state[S::static_size] = {1};
-    T partials[S::static_horner_size];
-    for (; points != last; points += dim) {
-      T x[dim];
-      for (int i = 0; i < dim; ++i) x[i] = static_cast<T>(points[dim + i] - points[i]);
-      append_step(shape, shape.depth, state, state, x, partials);
-    }
-    std::copy_n(state, S::static_size, s);
+[[gnu::flatten]] void integrate_in_registers(S shape, T* s, const Source* points,
+                                             const Source* last) {
+  constexpr int dim = S().dim;
+  T state[S::static_size] = {1};
+  T partials[S::static_horner_size];
+  for (; points != last; points += dim) {
+    T x[dim];
+    for (int i = 0; i < dim; ++i) x[i] = static_cast<T>(points[dim + i] - points[i]);
+    append_step(shape, shape.depth, state, state, x, partials);
   }
+  std::copy_n(state, S::static_size, s);
+}
+
+/// `append_step` on one tiny signature. The step was just stored value by value, and a wide load
+/// would wait for that.
+template <class S, Real T>
+[[gnu::flatten]] void append_in_registers(S shape, T* out, const T* s, const T* x) {
+  T step[S().dim];
+  T partials[S::static_horner_size];
+  unroll<S().dim>([&](int i) { step[i] = in_register(x[i]); });
+  append_step(shape, shape.depth, out, s, step, partials);
+}
+
+/// `append_step` on one signature of any shape.
+template <class S, Real T>
+void append_single_step(S shape, T* out, const T* s, const T* x, T* partials) {
+  fixed_if_tiny<T>(shape, [&]<class Known>(Known known) {
+    if constexpr (is_fixed_and_tiny<Known>) {
+      append_in_registers(known, out, s, x);
+    } else {
+      append_step(known, known.depth, out, s, x, partials);
+    }
+  });
 }
 
 /// Extends signatures by the steps of paths in memory.
@@ -89,7 +106,7 @@ class Stepper {
   /// The step is subtracted before it is narrowed.
   template <Real Source>
   void append(T* out, const T* s, const Source* points) {
-    append_step(shape_, shape_.depth, out, s, step(points).data(), partials_.data());
+    append_single_step(shape_, out, s, step(points).data(), partials_.data());
   }
   template <Real Source>
   void prepend(T* out, const T* s, const Source* points) {
@@ -108,30 +125,18 @@ class Stepper {
                          static_cast<double>(*last) - static_cast<double>(*points));
     } else if (shape_.depth == 1) {
       for (int i = 0; i < dim; ++i) s[1 + i] = static_cast<T>(last[i] - points[i]);
-    } else if (!integrate_if_small(s, points, last)) {
-      for (; points != last; points += dim) append(s, s, points);
+    } else {
+      fixed_if_tiny<T>(shape_, [&]<class Known>(Known shape) {
+        if constexpr (is_fixed_and_tiny<Known>) {
+          integrate_in_registers(shape, s, points, last);
+        } else {
+          for (; points != last; points += dim) append(s, s, points);
+        }
+      });
     }
   }
 
  private:
-  /// A run-time shape goes to the code for its fixed one, if dimension and depth are at most 4.
-  template <Real Source>
-  bool integrate_if_small(T* s, const Source* points, const Source* last) const {
-    if (shape_.size > max_size_in_registers) return false;
-    if constexpr (S::static_size != dynamic) {
-      integrate_in_registers(shape_, s, points, last);
-    } else {
-      if (shape_.dim > 4 || shape_.depth > 4) return false;
-      as_fixed<2, 4>(shape_.dim, [&](auto dim) {
-        as_fixed<2, 4>(shape_.depth, [&](auto depth) {
-          constexpr int letters = static_extent<decltype(dim)>;
-          integrate_in_registers(Shape<letters, static_extent<decltype(depth)>>(), s, points, last);
-        });
-      });
-    }
-    return true;
-  }
-
   template <Real Source>
   decltype(auto) step(const Source* points) {
     const int dim = shape_.dim;

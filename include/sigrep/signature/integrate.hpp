@@ -166,6 +166,14 @@ bool integrate_directly(S shape, const Output& output, const Paths<Source>& path
   return finite;
 }
 
+/// The lanes cost a plan, their memory and two transposes, and one path fills them only when it is
+/// cut into pieces, which must be joined. That pays from about six steps for each lane. One path of
+/// a tiny shape stays in registers, which keeps it ahead for about 128 steps.
+template <Real T, class S, Real Source>
+bool lanes_pay(S shape, const Paths<Source>& paths) {
+  return paths.steps() > (paths.size() == 1 && is_tiny(shape) ? 128 : 6 * lane_count<T>);
+}
+
 /// Writes a row for each path to `out`, and returns whether all are finite. The output reads the
 /// levels up to `complete` in full.
 template <Real T, class S, class Complete, class Output, Real Source>
@@ -173,7 +181,7 @@ bool try_integrate(S shape, Complete complete, const Output& output, const Paths
                    T* out, Execution execution) {
   require_thread_count(execution.threads);
   if constexpr (may_walk<S>) {
-    if (!has_closed_form(shape) && paths.steps() > 6 * lane_count<T>) {
+    if (!has_closed_form(shape) && lanes_pay<T>(shape, paths)) {
       return integrate_on_lanes(TensorWords<T, S>(shape, complete), output, paths, out,
                                 execution.threads);
     }

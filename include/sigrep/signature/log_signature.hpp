@@ -15,10 +15,10 @@ void write_log_signatures(S shape, Basis basis, const Paths<Source>& paths, T* o
   explain_failure<T>(shape, paths, first_bad_row(out, output.width()));
 }
 
-/// The number of Lyndon words of a shape.
-template <int Dim, int Depth>
-Index log_width([[maybe_unused]] Shape<Dim, Depth> shape) {
-  return Dim == dynamic ? lyndon_size(shape) : log_signature_size<Dim, Depth>;
+/// The number of Lyndon words of a shape. The table is needed anyway, and counting takes divisions.
+template <class S>
+Index log_width(S shape) {
+  return cached_table<LyndonIndex>(shape).size();
 }
 
 }  // namespace detail

@@ -31,6 +31,10 @@ class Paths {
   explicit Paths(const Batch& any) {
     const auto& batch = viewed(any);
     dim_ = channels_of(batch);
+    if (batch.size() == 1) {
+      *this = Paths(dim_, 1, {batch[0].data(), batch[0].rows()});
+      return;
+    }
     listed_.reserve(static_cast<std::size_t>(batch.size()));
     for (Index path = 0; path < batch.size(); ++path) add({batch[path].data(), batch[path].rows()});
   }

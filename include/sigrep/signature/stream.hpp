@@ -73,7 +73,7 @@ class SignatureStream {
     } else {
       move_to_next();
     }
-    last_ = next_;
+    for (Index i = 0; i < next_.size(); ++i) last_[i] = next_[i];
     ++points_;
   }
 
@@ -115,15 +115,19 @@ class SignatureStream {
  private:
   void move_to_next() {
     const Shape shape = kernel_shape(state_);
-    step_ = next_ - last_;
-    const double length = length_ + step_.cwiseAbs().maxCoeff();
+    double longest = 0;
+    for (int i = 0; i < shape.dim; ++i) {  // a wide load would wait for the stores to `next_`
+      step_[i] = in_register(next_[i]) - in_register(last_[i]);
+      longest = std::max(longest, std::abs(step_[i]));
+    }
+    const double length = length_ + longest;
     const bool may_overflow = !is_finite(length) || length > safe_length_;
     if (may_overflow) backup_ = state_;
     if (shape.dim == 1) {
       detail::set_line_signature(shape.depth, state_.data(), next_[0] - origin_[0]);
     } else {
-      detail::append_step(shape, shape.depth, state_.data(), state_.data(), step_.data(),
-                          partials_.data());
+      detail::append_single_step(shape, state_.data(), state_.data(), step_.data(),
+                                 partials_.data());
     }
     publish();
     if (may_overflow && !all_finite(value().data(), shape.size)) {
