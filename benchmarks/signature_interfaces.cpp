@@ -1,6 +1,7 @@
-// Every signature operation through every interface, on one thread. `each` is the time for one
-// step, or for one call where the operation has no path.
+// Every signature operation on one thread, with its shape fixed and given at run time. `each` is
+// the time for one step, or for one call where the operation has no path.
 
+#include <memory>
 #include <sigrep/signature.hpp>
 
 #include "support/sweep.hpp"
@@ -9,71 +10,107 @@
 namespace sigrep::bench {
 namespace {
 
-template <Real T, int Dim, int Depth>
-bool add_shape() {
-  constexpr Basis basis = Basis::lyndon_brackets;
-  constexpr Index paths = 96;
-  constexpr Index points = 151;
-  constexpr Index steps = paths * (points - 1);
-  static const Walks<T, Dim> walks(paths, points);
-  static const auto batch = walks.batch();
-  static const PathView<T, Dim> path(batch[0].data(), steps + 1, Dim);
-  static const auto sigs = signatures<Depth>(batch);
-  static const auto logs = log_signatures<Depth, basis>(batch);
-  static const auto sig = signature<Depth>(path);
-  static const auto short_sig = signature<Depth>(path.topRows(13));
-  static const auto log_sig = to_log_signature<basis>(short_sig);
-  static const SignatureIndex<T, Dim, Depth> index(path);
-  static RaggedBatch<T, Dim> ragged;
-  for (Index i = 0; i < paths; ++i) ragged.push_back(path.middleRows(i, 1 + i * 300 / (paths - 1)));
+constexpr Basis basis = Basis::lyndon_brackets;
+constexpr Index paths = 96;
+constexpr Index points = 151;
+constexpr Index steps = paths * (points - 1);
 
-  const Sweep sweep{concat(std::same_as<T, float> ? "float, " : "double, ", Dim, ", ", Depth)};
-  sweep.add("batch", steps, [] { return signatures<Depth>(batch, serial); });
-  sweep.add_prepared("batch_x10", 10 * steps, [] {
-    return [more = Walks<T, Dim>(10 * paths, points)] {
-      return signatures<Depth>(more.batch(), serial);
+/// The arguments of one column. `path` is all walks end to end, and `tiny` its first 12 steps.
+template <Real T, int Dim, int Depth>
+struct Inputs {
+  explicit Inputs(TensorShape given) : shape(given) {
+    for (Index i = 0; i < paths; ++i)
+      ragged.push_back(path.middleRows(i, 1 + i * 300 / (paths - 1)));
+  }
+
+  TensorShape shape;
+  detail::Extent<Depth> depth = detail::to_extent<Depth>(shape.depth);
+  Walks<T, Dim> walks{paths, points, shape.dim};
+  BatchView<T, Dim> batch = walks.batch();
+  RaggedBatch<T, Dim> ragged{shape.dim};
+  PathView<T, Dim> path{batch[0].data(), steps + 1, shape.dim};
+  Path<T, Dim> tiny = path.topRows(13);
+  RowMatrix<T> sigs = signatures(batch, depth);
+  RowMatrix<T> logs = log_signatures(batch, depth, basis);
+  Tensor<T, Dim, Depth> sig = signature(path, depth);
+  Tensor<T, Dim, Depth> tiny_sig = signature(tiny, depth);
+  LogSignature<T, Dim, Depth, basis> tiny_log = to_log_signature<basis>(tiny_sig);
+  SignatureIndex<T, Dim, Depth> index{path, depth};
+  std::vector<Interval> windows = strided_windows(batch, 50, 10);
+};
+
+template <Real T, int Dim, int Depth>
+void add_column(TensorShape shape) {
+  using In = const Inputs<T, Dim, Depth>&;
+  const auto inputs = std::make_shared<Inputs<T, Dim, Depth>>(shape);
+  const Sweep sweep{concat(std::same_as<T, float> ? "float, " : "double, ", shape.dim, ", ",
+                           shape.depth, Dim == dynamic ? ", run-time" : "")};
+  const auto add = [&](const char* row, Index count, auto operation) {
+    sweep.add(row, count, [=]() mutable { return operation(*inputs); });
+  };
+  const auto add_stream = [&](const char* row, auto stream) {
+    add(row, 1000, [stream](In in) mutable {
+      stream.reset();
+      for (Index point = 0; point <= 1000; ++point) stream.push(in.path.row(point));
+      return stream.features()[0];
+    });
+  };
+
+  add("batch", steps, [](In in) { return signatures(in.batch, in.depth, serial); });
+  sweep.add_prepared("batch_x10", 10 * steps, [=] {
+    return [=, more = Walks<T, Dim>(10 * paths, points, shape.dim)] {
+      return signatures(more.batch(), inputs->depth, serial);
     };
   });
-  sweep.add("ragged", steps, [] { return signatures<Depth>(ragged, serial); });
-  sweep.add("short_paths", 96 * 4,
-            [] { return signatures<Depth>(BatchView<T, Dim>(path.data(), 96, 5), serial); });
-  sweep.add("single_long", steps, [] { return signature<Depth>(path, serial); });
-  sweep.add("single_150", 150, [] { return signature<Depth>(batch[0], serial); });
-  sweep.add("single_12", 12, [] { return signature<Depth>(path.topRows(13), serial); });
-  sweep.add("stream", steps, [stream = SignatureStream<T, Dim, Depth>()]() mutable {
-    stream.reset();
-    for (Index point = 0; point <= steps; ++point) stream.push(path.row(point));
-    return stream.features()[0];
+  add("ragged", steps, [](In in) { return signatures(in.ragged, in.depth, serial); });
+  add("short_paths", paths * 4, [](In in) {
+    return signatures(BatchView<T, Dim>(in.path.data(), paths, 5, in.shape.dim), in.depth, serial);
   });
-  sweep.add("log_batch", steps, [] { return log_signatures<Depth, basis>(batch, serial); });
-  sweep.add("log_single_long", steps, [] { return log_signature<Depth, basis>(path, serial); });
-  sweep.add("backward_batch", steps,
-            [] { return signatures_backward<Depth>(batch, sigs, sigs, serial); });
-  sweep.add("backward_single_long", steps,
-            [] { return signature_backward(path, sig, sig, serial); });
-  sweep.add("backward_single_12", 12,
-            [] { return signature_backward(path.topRows(13), short_sig, sig, serial); });
-  sweep.add("log_backward_batch", steps,
-            [] { return log_signatures_backward<Depth, basis>(batch, logs, serial); });
-  sweep.add("dyadic", steps, [] { return dyadic_signatures<Depth>(batch, 3, serial); });
-  sweep.add("prefixes", 1000, [] { return prefix_signatures<Depth>(path.topRows(1001)); });
-  sweep.add("sliding", 1000, [] { return sliding_signatures<Depth>(path.topRows(1001), 50); });
-  sweep.add("index_build", steps,
-            [] { return SignatureIndex<T, Dim, Depth>(path, serial).points(); });
-  sweep.add("index_query", 1, [] { return index.between(1000, 12'000); });
-  sweep.add("product", 1, [] { return sig * sig; });
-  sweep.add("products", paths, [] { return products<Dim, Depth>(sigs, sigs, serial); });
-  sweep.add("product_backward", 1, [] { return product_backward(sig, sig, sig); });
-  sweep.add("inverse", 1, [] { return inverse(sig); });
-  sweep.add("log", 1, [] { return log(sig); });
-  sweep.add("log_backward", 1, [] { return log_backward(sig, sig); });
-  sweep.add("to_log_signature", 1, [] { return to_log_signature<basis>(sig); });
-  sweep.add("to_signature", 1, [] { return to_signature(log_sig); });
-  sweep.add("shuffle", 1, [] { return shuffle(sig, sig); });
+  add("single_long", steps, [](In in) { return signature(in.path, in.depth, serial); });
+  add("single_150", 150, [](In in) { return signature(in.batch[0], in.depth, serial); });
+  add("single_12", 12, [](In in) { return signature(in.tiny, in.depth, serial); });
+  add_stream("stream", SignatureStream<T, Dim, Depth>(shape));
+  add_stream("sliding_stream", SlidingSignature<T, Dim, Depth>(50, shape));
+
+  add("log_batch", steps, [](In in) { return log_signatures(in.batch, in.depth, basis, serial); });
+  add("log_single_12", 12, [](In in) { return log_signature<basis>(in.tiny, in.depth, serial); });
+  add("backward_batch", steps,
+      [](In in) { return signatures_backward(in.batch, in.depth, in.sigs, in.sigs, serial); });
+  add("backward_single_long", steps,
+      [](In in) { return signature_backward(in.path, in.sig, in.sig, serial); });
+  add("backward_single_12", 12,
+      [](In in) { return signature_backward(in.tiny, in.tiny_sig, in.sig, serial); });
+  add("log_backward_batch", steps,
+      [](In in) { return log_signatures_backward(in.batch, in.depth, basis, in.logs, serial); });
+
+  add("dyadic", steps, [](In in) { return dyadic_signatures(in.batch, in.depth, 3, serial); });
+  add("intervals", 49 * std::ssize(inputs->windows),
+      [](In in) { return interval_signatures(in.batch, in.depth, in.windows, serial); });
+  add("prefixes", 1000,
+      [](In in) { return prefix_signatures(in.path.topRows(1001), in.depth, serial); });
+  add("sliding", 1000,
+      [](In in) { return sliding_signatures(in.path.topRows(1001), in.depth, 50, serial); });
+  add("index_build", steps,
+      [](In in) { return SignatureIndex<T, Dim, Depth>(in.path, in.depth, serial).points(); });
+  add("index_query", 1, [](In in) { return in.index.between(1000, 12'000); });
+
+  add("product", 1, [](In in) { return in.sig * in.sig; });
+  add("product_backward", 1, [](In in) { return product_backward(in.sig, in.sig, in.sig); });
+  add("log", 1, [](In in) { return log(in.sig); });
+  add("log_backward", 1, [](In in) { return log_backward(in.sig, in.sig); });
+  add("to_log_signature", 1, [](In in) { return to_log_signature<basis>(in.sig); });
+  add("to_signature", 1, [](In in) { return to_signature(in.tiny_log); });
+  add("shuffle", 1, [](In in) { return shuffle(in.sig, in.sig); });
+}
+
+template <Real T, int Dim, int Depth>
+bool add_shape() {
+  add_column<T, Dim, Depth>({Dim, Depth});
+  add_column<T, dynamic, dynamic>({Dim, Depth});
   return true;
 }
 
-[[maybe_unused]] const bool added = add_shape<double, 1, 5>() && add_shape<double, 3, 3>() &&
+[[maybe_unused]] const bool added = add_shape<double, 3, 3>() && add_shape<double, 2, 7>() &&
                                     add_shape<float, 5, 4>() && add_shape<double, 37, 2>();
 
 }  // namespace

@@ -11,14 +11,15 @@ namespace sigrep::bench {
 template <Real T, int Dim>
 class Walks {
  public:
-  Walks(Index paths, Index points) : data_(paths * points, Dim), paths_(paths), points_(points) {
+  Walks(Index paths, Index points, Index channels = Dim)
+      : data_(paths * points, channels), paths_(paths), points_(points) {
     Random(1).fill_normal(data_, 1 / std::sqrt(static_cast<double>(points)));
     for (Index row = 0; row < data_.rows(); ++row) {
       if (row % points != 0) data_.row(row) += data_.row(row - 1);
     }
   }
 
-  BatchView<T, Dim> batch() const { return {data_.data(), paths_, points_}; }
+  BatchView<T, Dim> batch() const { return {data_.data(), paths_, points_, data_.cols()}; }
 
  private:
   Path<T, Dim> data_;
