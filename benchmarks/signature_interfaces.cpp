@@ -36,6 +36,8 @@ struct Inputs {
   Tensor<T, Dim, Depth> tiny_sig = signature(tiny, depth);
   LogSignature<T, Dim, Depth, basis> tiny_log = to_log_signature<basis>(tiny_sig);
   SignatureIndex<T, Dim, Depth> index{path, depth};
+  BatchView<T, Dim> few{path.data(), 16, 61, shape.dim};
+  RowMatrix<T> prefixes = prefix_signatures(few, depth);
   std::vector<Interval> windows = strided_windows(batch, 50, 10);
 };
 
@@ -90,6 +92,14 @@ void add_column(TensorShape shape) {
       [](In in) { return prefix_signatures(in.path.topRows(1001), in.depth, serial); });
   add("sliding", 1000,
       [](In in) { return sliding_signatures(in.path.topRows(1001), in.depth, 50, serial); });
+  add("prefixes_backward", 16 * 60,
+      [](In in) { return prefix_signatures_backward(in.few, in.depth, in.prefixes, serial); });
+  add("sliding_backward", 16 * 60,
+      [](In in) { return sliding_signatures_backward(in.few, in.depth, 20, in.prefixes, serial); });
+  add("intervals_backward", 49 * paths, [](In in) {
+    return interval_signatures_backward(in.batch, in.depth, std::span(in.windows).first(paths),
+                                        in.sigs, serial);
+  });
   add("index_build", steps,
       [](In in) { return SignatureIndex<T, Dim, Depth>(in.path, in.depth, serial).points(); });
   add("index_query", 1, [](In in) { return in.index.between(1000, 12'000); });
