@@ -78,6 +78,17 @@ TEST_CASE("a shift reservoir takes any weights, and saturates") {
                        solve_cde(fields_of(reservoir), weights.start, path)) < 1e-14);
 }
 
+TEST_CASE("in float, channels that share a division stay finite where tanh saturates") {
+  auto weights = draw_reservoir<float>(3, 16, Coupling::shift, {.seed = 1});
+  weights.biases *= 14.9F / weights.biases.cwiseAbs().maxCoeff();
+  weights.start *= GENERATE(10.0F, 1000.0F);
+  const ShiftReservoir<float, 3, 16> reservoir({}, weights);
+  const auto path = walk<3>(5, 1, 1);
+  const Vector<double> start = weights.start.cast<double>();
+  CHECK(relative_error(prefix_states(reservoir, BatchView<double, 3>(path.data(), 1, 5)),
+                       solve_cde(fields_of(reservoir), start, path)) < 1e-6);
+}
+
 TEST_CASE("the random analytic activation is its Fourier series") {
   const RandomAnalytic sigma(4);
   CHECK(std::abs(sigma.coefficients().norm() - 1) < 1e-15);

@@ -74,6 +74,30 @@ TEST_CASE("the algebra at run time is that of signatures") {
   check_error([&] { signature_backward(path.leftCols(2), sig, sig); }, "the 3 channels");
 }
 
+TEST_CASE("each tiny run-time shape reaches the code of its own fixed one") {
+  const TensorShape shape{GENERATE(2, 3, 4), GENERATE(2, 3, 4)};
+  const int depth = shape.depth;
+  CAPTURE(shape.dim, depth);
+  const Path<double> path = dynamic_walks(shape.dim, {9})[0];
+  const Tensor<double> sig = signature(path, depth);
+  check_window(sig.data(), path, 0, 8, depth);
+  check_window((signature(path.topRows(4), depth) * signature(path.bottomRows(6), depth)).data(),
+               path, 0, 8, depth);
+  check_window(exp(log(sig)).data(), path, 0, 8, depth);
+  check_window(to_signature(log_signature<Basis::lyndon_brackets>(path, depth)).data(), path, 0, 8,
+               depth);
+  SignatureStream<double> stream(shape);
+  for (const auto& point : path.rowwise()) stream.push(point);
+  check_window(stream.value().data(), path, 0, 8, depth);
+
+  // The product is linear in each factor, and the gradient of log undoes that of exp.
+  const auto [left, right] = product_backward(sig, sig, sig);
+  CHECK(std::abs(dot(left, sig) / dot(sig * sig, sig) - 1) < 1e-13);
+  CHECK(std::abs(dot(right, sig) / dot(sig * sig, sig) - 1) < 1e-13);
+  CHECK(relative_error(log_backward(sig, exp_backward(log(sig), sig)).coeffs(), sig.coeffs()) <
+        1e-12);
+}
+
 TEST_CASE("a run-time shape that is too large is refused before anything is allocated") {
   const BatchView<double> batch(nullptr, 1'000'000'000, 0, 100);
   check_error([&] { signatures(batch, 10); }, "dimension 100 at depth 10 needs 1.0101e+20");
