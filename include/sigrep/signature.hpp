@@ -18,6 +18,7 @@
 #include <sigrep/signature/invert.hpp>
 #include <sigrep/signature/log_signature.hpp>
 #include <sigrep/signature/log_stream.hpp>
+#include <sigrep/signature/overflow.hpp>
 #include <sigrep/signature/paths.hpp>
 #include <sigrep/signature/plan.hpp>
 #include <sigrep/signature/prefixes.hpp>

@@ -46,7 +46,7 @@ void for_each_row(Index rows, Index width, Execution execution, Body&& body,
       fail<Divergence>("row ", row, ": ", error.what());
     }
   };
-  parallel_chunks<Workspace>(rows, ceil_div(8192, width), execution.threads, numbered,
+  parallel_chunks<Workspace>(rows, tensors_per_task(width), execution.threads, numbered,
                              arguments...);
 }
 

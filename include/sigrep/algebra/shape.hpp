@@ -197,6 +197,9 @@ template <class V, class S, class Body>
   body(shape);
 }
 
+/// How many tensors of this size make a task: a few microseconds, which is worth a thread.
+constexpr Index tensors_per_task(Index size) { return ceil_div(8192, size); }
+
 /// Working memory for one tensor, and for the partial results of Horner's rule.
 template <class T, class S>
 using TensorBuffer = Buffer<T, S::static_size>;

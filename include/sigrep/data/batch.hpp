@@ -199,26 +199,21 @@ int channels_of([[maybe_unused]] const Holder& holder) {
   }
 }
 
-/// What messages call a path: "path 3" in a batch, and "path" for a single one.
+/// A batch as it is, and an Eigen expression as a batch of one path.
 template <PathBatch Batch>
-std::string path_name(const Batch& /*batch*/, Index path) {
-  return concat("path ", path);
+const Batch& as_batch(const Batch& batch) {
+  return batch;
 }
-
 template <class Derived>
-std::string path_name(const SinglePath<Derived>& /*batch*/, Index /*path*/) {
-  return "path";
-}
-
-/// Throws InvalidInput at the first NaN or infinity in one path of a batch.
-template <PathBatch Batch>
-void require_finite_path_of(const Batch& batch, Index path) {
-  const auto points = batch[path];
-  if (!all_finite(points.data(), points.size()))
-    require_finite_path(points, path_name(batch, path));
+SinglePath<Derived> as_batch(const Eigen::DenseBase<Derived>& path) {
+  return SinglePath<Derived>(path);
 }
 
 }  // namespace detail
+
+/// A PathBatch, or one path as any Eigen expression.
+template <class P>
+concept PathOrBatch = requires(const P& paths) { detail::as_batch(paths); };
 
 /// The scalar of a batch's points.
 template <PathBatch Batch>

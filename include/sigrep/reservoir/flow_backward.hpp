@@ -112,20 +112,21 @@ class FlowSweep {
   Vector<T> work_;
 };
 
-/// `cotangents` has a row per point if `all`, and else one per path.
+/// `cotangents` has a row for `every_point`, or else one per path.
 template <class Encoder, PathBatch Batch, class Cotangents>
 auto differentiate_flow(const Encoder& encoder, const Batch& batch,
-                        const Eigen::MatrixBase<Cotangents>& cotangents, int threads, bool all) {
+                        const Eigen::MatrixBase<Cotangents>& cotangents, int threads,
+                        bool every_point) {
   using T = typename Encoder::Scalar;
   check_batch(encoder, batch);
   const Vector<Index> offsets = point_offsets(batch);
-  const Index count = all ? offsets[batch.size()] : batch.size();
+  const Index count = every_point ? offsets[batch.size()] : batch.size();
   const InputRows<T> rows(cotangents, "cotangents", count, encoder.features().size());
   require(all_finite(rows[0], cotangents.size()), "cotangents: expected finite numbers");
   using Gradients = Path<T, Batch::dim>;
   Gradients gradients = Gradients::Zero(offsets[batch.size()], encoder.channels());
   const auto cotangent = [&](Index path, Index point) -> const T* {
-    if (all) return rows[offsets[path] + point];
+    if (every_point) return rows[offsets[path] + point];
     return point + 1 == batch[path].rows() ? rows[path] : nullptr;
   };
   const auto gradient = [&](Index path, Index point) {
@@ -140,10 +141,8 @@ auto differentiate_flow(const Encoder& encoder, const Batch& batch,
     const std::span<const Index> paths(first, first + std::min(block_rows, order.end() - first));
     FlowSweep(encoder, adjoint, batch, paths).run(cotangent, gradient);
   });
-  for (Index path = 0; path < batch.size(); ++path) {
-    if (!all_finite(gradient(path, 0), batch[path].size())) {
-      fail_gradient_overflow(concat("path ", path));
-    }
+  if (!all_finite(gradients.data(), gradients.size())) {
+    fail_gradient_overflow(concat("path ", first_bad_gradient(paths_of(batch), gradients.data())));
   }
   return gradients;
 }
@@ -161,7 +160,7 @@ auto final_states_backward(const Encoder& encoder, const Batch& batch,
                            const Eigen::MatrixBase<Cotangents>& cotangents,
                            Execution execution = {}) {
   return detail::differentiate_flow(encoder, detail::viewed(batch), cotangents, execution.threads,
-                                    false);
+                                    /*every_point=*/false);
 }
 
 /// The same for `prefix_states`, where the cotangents have a row per point.
@@ -170,7 +169,7 @@ auto prefix_states_backward(const Encoder& encoder, const Batch& batch,
                             const Eigen::MatrixBase<Cotangents>& cotangents,
                             Execution execution = {}) {
   return detail::differentiate_flow(encoder, detail::viewed(batch), cotangents, execution.threads,
-                                    true);
+                                    /*every_point=*/true);
 }
 
 }  // namespace sigrep

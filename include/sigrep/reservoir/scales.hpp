@@ -18,9 +18,9 @@ Point<double, batch_dim<Batch>> fit_scales(const Batch& paths) {
   constexpr int dim = batch_dim<Batch>;
   const auto& batch = detail::viewed(paths);
   require(batch.size() > 0, "paths: expected at least one to fit scales to");
+  detail::paths_of(batch).require_finite_and_not_empty();
   RowMatrix<double> sizes(batch.size(), detail::channels_of(batch));
   for (Index index = 0; index < batch.size(); ++index) {
-    detail::check_batch_path(batch, index);
     const Path<double, dim> path = batch[index].template cast<double>();
     const Index steps = path.rows() - 1;
     sizes.row(index) =

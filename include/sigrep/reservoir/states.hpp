@@ -14,15 +14,9 @@ namespace sigrep {
 
 namespace detail {
 
-template <PathBatch Batch>
-void check_batch_path(const Batch& batch, Index index) {
-  require(batch[index].rows() > 0, "path ", index, ": expected at least one point");
-  require_finite_path_of(batch, index);
-}
-
-/// Like `run_flow`, for any encoder, path by path. Without `all` it reads only the last point.
+/// Like `run_flow`, for any encoder, path by path. It reads `every_point`, or else the last.
 template <class Encoder, PathBatch Batch, class Sink>
-void run_streams(const Encoder& encoder, const Batch& batch, int threads, bool all,
+void run_streams(const Encoder& encoder, const Batch& batch, int threads, bool every_point,
                  const Sink& sink) {
   constexpr Index paths_per_task = 8;
   parallel_for(ceil_div(batch.size(), paths_per_task), threads, [&](Index task, int /*worker*/) {
@@ -39,7 +33,7 @@ void run_streams(const Encoder& encoder, const Batch& batch, int threads, bool a
         } catch (const Divergence& error) {
           fail<Divergence>("path ", index, ": ", error.what());
         }
-        if (!all && point + 1 < path.rows()) continue;
+        if (!every_point && point + 1 < path.rows()) continue;
         const Eigen::Ref<const Vector<typename Encoder::Scalar>> features = stream.features();
         sink(index, point, features.data());
       }
@@ -53,7 +47,7 @@ void check_batch(const Encoder& encoder, const Batch& batch) {
                 "sigrep: the paths' dimension differs from the encoder's");
   require(channels_of(batch) == channels_of(encoder), "paths: expected the encoder's ",
           channels_of(encoder), " channels, got ", channels_of(batch));
-  for (Index index = 0; index < batch.size(); ++index) check_batch_path(batch, index);
+  paths_of(batch).require_finite_and_not_empty();
 }
 
 template <class Encoder>
@@ -110,6 +104,7 @@ template <Real T, int Dim, int Depth, int Size, PathBatch Batch>
 bool encode_by_signatures(const ProjectedSignature<T, Dim, Depth, Size>& encoder,
                           const Batch& batch, int threads, Eigen::Map<RowMatrix<T>>& states) try {
   const Shape<Dim, Depth> shape(encoder.shape());
+  // About 2^22 coefficients, but enough paths to fill the lanes and the tiles of the product.
   const Index most = std::max(96, (1 << 22) / shape.size);
   for (Index first = 0; first < batch.size(); first += most) {
     const BatchPart<Batch> part{batch, first, std::min(most, batch.size() - first)};
@@ -123,32 +118,32 @@ bool encode_by_signatures(const ProjectedSignature<T, Dim, Depth, Size>& encoder
 
 template <class Encoder, PathBatch Batch>
 void encode_into(const Encoder& encoder, const Batch& batch,
-                 std::span<typename Encoder::Scalar> out, int threads, bool all) {
+                 std::span<typename Encoder::Scalar> out, int threads, bool every_point) {
   using T = typename Encoder::Scalar;
   check_batch(encoder, batch);
   const Vector<Index> offsets = point_offsets(batch);
-  const Index rows = all ? offsets[batch.size()] : batch.size();
+  const Index rows = every_point ? offsets[batch.size()] : batch.size();
   const Index cols = feature_count_of(encoder);
   Eigen::Map<RowMatrix<T>> states(checked_output(out, rows, cols), rows, cols);
   const auto sink = [&](Index path, Index point, const T* features) {
     const Index row = offsets[path] + point;
-    if (all || row + 1 == offsets[path + 1]) {
-      std::copy_n(features, states.cols(), &states(all ? row : path, 0));
+    if (every_point || row + 1 == offsets[path + 1]) {
+      std::copy_n(features, states.cols(), &states(every_point ? row : path, 0));
     }
   };
   if constexpr (requires { encoder.flow(); }) {
     run_flow(encoder, batch, threads, sink);
-  } else if (all || !encode_by_signatures(encoder, batch, threads, states)) {
-    run_streams(encoder, batch, threads, all, sink);
+  } else if (every_point || !encode_by_signatures(encoder, batch, threads, states)) {
+    run_streams(encoder, batch, threads, every_point, sink);
   }
 }
 
 template <class Encoder, PathBatch Batch>
-auto encode_batch(const Encoder& encoder, const Batch& batch, int threads, bool all) {
+auto encode_batch(const Encoder& encoder, const Batch& batch, int threads, bool every_point) {
   static_assert(PathEncoder<Encoder>, "sigrep: expected a PathEncoder, such as a reservoir");
   return written_rows<typename Encoder::Scalar>(
-      all ? paths_of(batch).points() : batch.size(), feature_count_of(encoder),
-      [&](auto out) { encode_into(encoder, batch, out, threads, all); });
+      every_point ? paths_of(batch).points() : batch.size(), feature_count_of(encoder),
+      [&](auto out) { encode_into(encoder, batch, out, threads, every_point); });
 }
 
 }  // namespace detail
@@ -157,13 +152,15 @@ auto encode_batch(const Encoder& encoder, const Batch& batch, int threads, bool 
 /// points pushed to it. Reservoirs and sketches run many paths at once.
 template <class Encoder, PathBatch Batch>
 auto final_states(const Encoder& encoder, const Batch& batch, Execution execution = {}) {
-  return detail::encode_batch(encoder, detail::viewed(batch), execution.threads, false);
+  return detail::encode_batch(encoder, detail::viewed(batch), execution.threads,
+                              /*every_point=*/false);
 }
 
 /// The features at every point of every path, the first included, stacked at `point_offsets`.
 template <class Encoder, PathBatch Batch>
 auto prefix_states(const Encoder& encoder, const Batch& batch, Execution execution = {}) {
-  return detail::encode_batch(encoder, detail::viewed(batch), execution.threads, true);
+  return detail::encode_batch(encoder, detail::viewed(batch), execution.threads,
+                              /*every_point=*/true);
 }
 
 ///@{
@@ -171,12 +168,14 @@ auto prefix_states(const Encoder& encoder, const Batch& batch, Execution executi
 template <PathEncoder Encoder, PathBatch Batch>
 void final_states_into(const Encoder& encoder, const Batch& batch,
                        std::span<typename Encoder::Scalar> out, Execution execution = {}) {
-  detail::encode_into(encoder, detail::viewed(batch), out, execution.threads, false);
+  detail::encode_into(encoder, detail::viewed(batch), out, execution.threads,
+                      /*every_point=*/false);
 }
 template <PathEncoder Encoder, PathBatch Batch>
 void prefix_states_into(const Encoder& encoder, const Batch& batch,
                         std::span<typename Encoder::Scalar> out, Execution execution = {}) {
-  detail::encode_into(encoder, detail::viewed(batch), out, execution.threads, true);
+  detail::encode_into(encoder, detail::viewed(batch), out, execution.threads,
+                      /*every_point=*/true);
 }
 ///@}
 

@@ -80,9 +80,7 @@ void differentiate(S shape, const Paths<T>& paths, const T* signatures, const T*
                                       cotangents, gradients, execution.threads);
     }
   }
-  for (Index path = 0, at = 0; !finite && path < paths.size(); at += paths[path++].count * dim) {
-    if (!all_finite(gradients + at, paths[path].count * dim)) explain(path);
-  }
+  if (!finite) explain(first_bad_gradient(paths, gradients));
 }
 
 /// The gradient of one path, shaped like it.

@@ -5,11 +5,22 @@
 
 // The backward engine. It first writes the gradient of each step at the point where the step ends,
 // and then turns those into the gradients of the points. Its memory does not depend on the lengths.
+// A path has one owner here, so the engine overwrites its gradient and spares a pass of zeros.
 
 namespace sigrep::detail {
 
 [[noreturn]] inline void fail_gradient_overflow(std::string_view name) {
   fail<Divergence>(name, ": the gradient overflows; scale the path or the cotangent down");
+}
+
+/// The first path whose gradient is not finite. There must be one.
+template <Real Source, Real T>
+Index first_bad_gradient(const Paths<Source>& paths, const T* gradients) {
+  for (Index path = 0;; ++path) {
+    const Index count = paths[path].count * paths.dim();
+    if (!all_finite(gradients, count)) return path;
+    gradients += count;
+  }
 }
 
 /// One thread's memory for the gradients of a group. For `Words` see tensor_words.hpp.

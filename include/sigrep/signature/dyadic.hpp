@@ -35,9 +35,10 @@ std::vector<Interval> dyadic_windows(const Batch& batch, int levels) {
 ///@{
 /// The signatures of those windows, a row each; one without a step gives the identity. Each step is
 /// integrated once.
-template <PathBatch Batch, DepthArgument Depth>
-auto dyadic_signatures(const Batch& batch, Depth depth, int levels, Execution execution = {}) {
-  using T = BatchScalar<Batch>;
+template <PathOrBatch Paths, DepthArgument Depth>
+auto dyadic_signatures(const Paths& input, Depth depth, int levels, Execution execution = {}) {
+  const auto& batch = detail::as_batch(input);
+  using T = BatchScalar<std::remove_cvref_t<decltype(batch)>>;
   const auto shape = detail::shape_for(batch, depth);
   const auto paths = detail::paths_of(batch);
   const Index size = shape.size;
@@ -70,26 +71,13 @@ auto dyadic_signatures(const Batch& batch, Depth depth, int levels, Execution ex
     }
     if (!all_finite(tree, windows * size)) detail::explain_failure<T>(shape, paths, path);
   };
-  parallel_chunks(paths.size(), ceil_div(8192, windows * size), execution.threads, join_upwards);
+  parallel_chunks(paths.size(), detail::tensors_per_task(windows * size), execution.threads,
+                  join_upwards);
   return rows;
 }
-template <int Depth, PathBatch Batch>
-auto dyadic_signatures(const Batch& batch, int levels, Execution execution = {}) {
-  return dyadic_signatures(batch, fixed_depth<Depth>, levels, execution);
-}
-///@}
-
-///@{
-/// The same for one path.
-template <class Derived, DepthArgument Depth>
-auto dyadic_signatures(const Eigen::DenseBase<Derived>& path, Depth depth, int levels,
-                       Execution execution = {}) {
-  return dyadic_signatures(detail::SinglePath<Derived>(path), depth, levels, execution);
-}
-template <int Depth, class Derived>
-auto dyadic_signatures(const Eigen::DenseBase<Derived>& path, int levels,
-                       Execution execution = {}) {
-  return dyadic_signatures(path, fixed_depth<Depth>, levels, execution);
+template <int Depth, PathOrBatch Paths>
+auto dyadic_signatures(const Paths& paths, int levels, Execution execution = {}) {
+  return dyadic_signatures(paths, fixed_depth<Depth>, levels, execution);
 }
 ///@}
 

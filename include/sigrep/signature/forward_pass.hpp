@@ -74,8 +74,7 @@ struct ForwardPass {
     V sums[Rows][Columns]{};  // from zero in each block, which rounds less than a running total
     for (Index t = 0; t < count; ++t) {
       V step[Columns];
-#pragma GCC unroll 4
-      for (int j = 0; j < Columns; ++j) step[j] = in_register(x[t * dim + j]);
+      load_step(x + t * dim, step);
 #pragma GCC unroll 4
       for (int i = 0; i < Rows; ++i) {
         const V partial = in_register(h[i * block + t]);
@@ -98,8 +97,7 @@ struct ForwardPass {
     for (int i = 0; i < Count; ++i) s[i] = words[i];
     for (Index t = 0; t < count; ++t) {
       V step[Count];
-#pragma GCC unroll 4
-      for (int i = 0; i < Count; ++i) step[i] = in_register(x[t * dim + i]);
+      load_step(x + t * dim, step);
 #pragma GCC unroll 4
       for (int i = 0; i < Count; ++i) {
         const V partial = s[i] + h[t * above + 1] * step[i];
@@ -130,8 +128,7 @@ struct ForwardPass {
     }
     for (Index t = 0; t < count; ++t) {
       V step[Count];
-#pragma GCC unroll 4
-      for (int i = 0; i < Count; ++i) step[i] = in_register(x[t * dim + i]);
+      load_step(x + t * dim, step);
 #pragma GCC unroll 4
       for (int i = 0; i < Count; ++i) {
         const V to_middle = s[i] + h[3 * t + 1] * step[i];
@@ -156,6 +153,12 @@ struct ForwardPass {
   }
 
  private:
+  template <int Count>
+  [[gnu::always_inline]] static void load_step(const V* letters, V (&step)[Count]) {
+#pragma GCC unroll 4
+    for (int i = 0; i < Count; ++i) step[i] = in_register(letters[i]);
+  }
+
   template <int Rows, int Columns>
   [[gnu::always_inline]] static void add_tile(V* words, Index stride,
                                               const V (&sums)[Rows][Columns]) {

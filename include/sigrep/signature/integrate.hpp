@@ -1,8 +1,8 @@
 #pragma once
 
 #include <atomic>
-#include <sigrep/signature/direct.hpp>
 #include <sigrep/signature/forward_pass.hpp>
+#include <sigrep/signature/overflow.hpp>
 #include <sigrep/signature/plan.hpp>
 #include <sigrep/signature/tensor_words.hpp>
 

@@ -33,7 +33,8 @@ void write_intervals(S shape, const Paths<T>& paths, std::span<const Interval> i
     }
     return;
   }
-  // A tree walks every step once, so it pays where the intervals share steps.
+  // A tree walks every step once, and its products cost about as much again. So it pays where the
+  // intervals cover the steps more than twice.
   Index in_blocks = 0;
   for (const Interval& interval : intervals) {
     const Interval blocks = whole_blocks(interval);
@@ -53,7 +54,7 @@ void write_intervals(S shape, const Paths<T>& paths, std::span<const Interval> i
   const ProductTree<T> tree(shape, paths, execution);
   const Scratch<T> head_rows = make_scratch<T>(heads.size() * size);
   try_signatures(shape, heads, head_rows.get(), execution);
-  parallel_chunks(heads.size(), ceil_div(8192, size), execution.threads, [&](Index i, auto&) {
+  parallel_chunks(heads.size(), tensors_per_task(size), execution.threads, [&](Index i, auto&) {
     T* const row = out + i * size;
     tree.prepend(shape, whole_blocks(intervals.data()[i]), row);
     if (heads[i].count > 1) join_signatures(shape, &head_rows[i * size], row, row);

@@ -14,7 +14,8 @@ class StretchQueue {
   StretchQueue(S shape, Execution execution)
       : shape_(shape), execution_(execution), stretches_(shape.dim) {}
 
-  /// A long stretch is cut into pieces of about the root of its length.
+  /// A long stretch is cut into pieces of about the root of its length, which balances the memory
+  /// for their tensors against that for their gradients. Below 1,024 steps neither is worth a join.
   void add(Points<T> points, const T* cotangent, T* gradients) {
     const Index steps = points.steps();
     const Index length = std::max<Index>(1024, static_cast<Index>(std::sqrt(steps)));
@@ -56,7 +57,7 @@ class StretchQueue {
     stretches_.add(points);
     cotangents_.insert(cotangents_.end(), cotangent, cotangent + shape_.size);
     targets_.push_back(gradients);
-    if (stretches_.size() == 4 * lane_count<T>) flush();
+    if (stretches_.size() == 4 * lane_count<T>) flush();  // four groups, for the threads to share
   }
 
   Scratch<T> signatures_of(const Paths<T>& paths) const {

@@ -99,6 +99,14 @@ class Paths {
     for (Index path = 0; path < size_; ++path) require_finite(path);
   }
 
+  /// An encoder starts at a path's first point, so there must be one.
+  void require_finite_and_not_empty() const {
+    for (Index path = 0; path < size_; ++path) {
+      require((*this)[path].count > 0, name(path), ": expected at least one point");
+      require_finite(path);
+    }
+  }
+
  private:
   Paths(int dim, Index size, Points<Source> first)
       : dim_(dim),

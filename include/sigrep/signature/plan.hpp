@@ -96,7 +96,7 @@ struct Plan {
       const auto points = batch[path];
       const Index length = points.steps();
       if (length == 0) batch.require_finite(path);  // no step would show a bad point
-      if (2 * length < 3 * piece_steps) {
+      if (2 * length < 3 * piece_steps) {           // it rounds to one piece
         whole.push_back({points.data, length, path, first_point});
       } else {
         const Index count = (length + piece_steps / 2) / piece_steps;

@@ -29,29 +29,16 @@ void sliding_signatures_into(const Batch& batch, Depth depth, Index points,
   detail::write_windows(shape, paths, detail::checked_window(points) - 1,
                         detail::checked_output(out, paths.points(), shape.size), execution);
 }
-template <PathBatch Batch, DepthArgument Depth>
-auto sliding_signatures(const Batch& batch, Depth depth, Index points, Execution execution = {}) {
-  return detail::written_rows<BatchScalar<Batch>>(
+template <PathOrBatch Paths, DepthArgument Depth>
+auto sliding_signatures(const Paths& paths, Depth depth, Index points, Execution execution = {}) {
+  const auto& batch = detail::as_batch(paths);
+  return detail::written_rows<BatchScalar<std::remove_cvref_t<decltype(batch)>>>(
       detail::paths_of(batch).points(), detail::shape_for(batch, depth).size,
       [&](auto out) { sliding_signatures_into(batch, depth, points, out, execution); });
 }
-template <int Depth, PathBatch Batch>
-auto sliding_signatures(const Batch& batch, Index points, Execution execution = {}) {
-  return sliding_signatures(batch, fixed_depth<Depth>, points, execution);
-}
-///@}
-
-///@{
-/// The same for one path.
-template <class Derived, DepthArgument Depth>
-auto sliding_signatures(const Eigen::DenseBase<Derived>& path, Depth depth, Index points,
-                        Execution execution = {}) {
-  return sliding_signatures(detail::SinglePath<Derived>(path), depth, points, execution);
-}
-template <int Depth, class Derived>
-auto sliding_signatures(const Eigen::DenseBase<Derived>& path, Index points,
-                        Execution execution = {}) {
-  return sliding_signatures(path, fixed_depth<Depth>, points, execution);
+template <int Depth, PathOrBatch Paths>
+auto sliding_signatures(const Paths& paths, Index points, Execution execution = {}) {
+  return sliding_signatures(paths, fixed_depth<Depth>, points, execution);
 }
 ///@}
 
@@ -63,28 +50,13 @@ void prefix_signatures_into(const Batch& batch, Depth depth, std::span<BatchScal
                             Execution execution = {}) {
   sliding_signatures_into(batch, depth, detail::whole_past, out, execution);
 }
-template <PathBatch Batch, DepthArgument Depth>
-auto prefix_signatures(const Batch& batch, Depth depth, Execution execution = {}) {
-  return detail::written_rows<BatchScalar<Batch>>(
-      detail::paths_of(batch).points(), detail::shape_for(batch, depth).size,
-      [&](auto out) { prefix_signatures_into(batch, depth, out, execution); });
+template <PathOrBatch Paths, DepthArgument Depth>
+auto prefix_signatures(const Paths& paths, Depth depth, Execution execution = {}) {
+  return sliding_signatures(paths, depth, detail::whole_past, execution);
 }
-template <int Depth, PathBatch Batch>
-auto prefix_signatures(const Batch& batch, Execution execution = {}) {
-  return prefix_signatures(batch, fixed_depth<Depth>, execution);
-}
-///@}
-
-///@{
-/// The same for one path.
-template <class Derived, DepthArgument Depth>
-auto prefix_signatures(const Eigen::DenseBase<Derived>& path, Depth depth,
-                       Execution execution = {}) {
-  return prefix_signatures(detail::SinglePath<Derived>(path), depth, execution);
-}
-template <int Depth, class Derived>
-auto prefix_signatures(const Eigen::DenseBase<Derived>& path, Execution execution = {}) {
-  return prefix_signatures(path, fixed_depth<Depth>, execution);
+template <int Depth, PathOrBatch Paths>
+auto prefix_signatures(const Paths& paths, Execution execution = {}) {
+  return prefix_signatures(paths, fixed_depth<Depth>, execution);
 }
 ///@}
 

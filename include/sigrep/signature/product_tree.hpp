@@ -14,7 +14,8 @@ struct Interval {
 
 namespace detail {
 
-/// The steps in a leaf of a ProductTree.
+/// The steps in a leaf of a ProductTree. Shorter leaves take more memory and more products to
+/// build, and longer ones leave more single steps to each query.
 inline constexpr Index leaf_steps = 64;
 
 /// The part of an interval that whole leaves cover. Without one it is the first point.

@@ -118,7 +118,7 @@ auto sliding_signatures(const Eigen::DenseBase<Derived>& path, Depth depth, cons
   const detail::SinglePath<Derived> one(path);
   const auto shape = detail::shape_for(one, depth);
   require_times(times, path.rows());
-  detail::require_finite_path_of(one, 0);
+  detail::paths_of(one).require_finite();
   TimedSlidingSignature<T, detail::static_extent<decltype(shape.dim)>, detail::static_extent<Depth>>
       window(duration, shape);
   RowMatrix<T> rows(path.rows(), Index{shape.size});

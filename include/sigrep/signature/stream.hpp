@@ -3,7 +3,7 @@
 #include <cmath>
 #include <sigrep/algebra/tensor.hpp>
 #include <sigrep/data/path.hpp>
-#include <sigrep/signature/direct.hpp>
+#include <sigrep/signature/overflow.hpp>
 
 namespace sigrep {
 namespace detail {

@@ -100,7 +100,9 @@ void write_window_runs(S shape, const Paths<T>& paths, Index begin, Index end, I
     windows += std::max<Index>(std::min(end, paths[path].count) - begin, 0);
   }
   if (windows == 0) return;
-  // The earlier steps of a run should stay in the cache. Runs are shortened to fill whole groups.
+  // A sliding run holds a tensor for each window, and 12 of them should stay in the cache. A run of
+  // prefixes holds none, and spans a leaf of the tree that gives its core. Runs are shortened to
+  // fill whole groups.
   const Index longest = reach > 0 ? std::min<Index>(reach + 1, 12) : leaf_steps;
   const Index length =
       ceil_div(windows, ceil_div(windows, longest * lane_count<T>) * lane_count<T>);
@@ -158,6 +160,7 @@ void write_windows(S shape, const Paths<T>& paths, Index reach, T* out, Executio
       }
     }
   };
+  // With a window or two for each lane, planning the runs would cost more than they save.
   if (has_closed_form(shape) || reach == 0 || paths.steps() <= 2 * lane_count<T>) {
     Stepper<T, S> stepper(shape);
     for_each_window([&](Interval window, T* row) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <sigrep/algebra/tensor.hpp>
-#include <sigrep/signature/direct.hpp>
+#include <sigrep/signature/overflow.hpp>
 
 namespace sigrep::detail {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sigrep/signature/direct.hpp>
+#include <sigrep/signature/overflow.hpp>
 #include <sigrep/signature/word_set.hpp>
 
 namespace sigrep {

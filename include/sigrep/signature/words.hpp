@@ -105,12 +105,9 @@ void differentiate_words(const WordSet& words, const Paths<T>& paths, const T* c
       spread.data()[path * size + place] += *cotangents++;
     if (paths[path].count == 1) std::fill_n(out + at, dim, T(0));
   }
-  if (differentiate_on_lanes(ChosenWords<T>(words), paths, states.get(), spread.data(), out,
-                             execution.threads)) {
-    return;
-  }
-  for (Index path = 0, at = 0; path < paths.size(); at += paths[path++].count * dim) {
-    if (!all_finite(out + at, paths[path].count * dim)) fail_gradient_overflow(paths.name(path));
+  if (!differentiate_on_lanes(ChosenWords<T>(words), paths, states.get(), spread.data(), out,
+                              execution.threads)) {
+    fail_gradient_overflow(paths.name(first_bad_gradient(paths, out)));
   }
 }
 
