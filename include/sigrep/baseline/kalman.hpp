@@ -34,6 +34,8 @@ struct Transition : MovingStates {
   Each level_level, level_slope, slope_slope;           // Q
   Each wave_wave, wave_cross, turn_turn;
 
+  Transition() = default;
+
   Transition(const BasicMember<Each>& member, const Lead& lead) {
     const Each decay = member.slope_decay;
     slope_kept = exp_lanes(-decay * lead.steps);

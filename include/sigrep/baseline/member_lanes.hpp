@@ -56,6 +56,7 @@ class MemberLanes {
   /// Lanes beyond `members` repeat the last one, without weight.
   MemberLanes(std::span<const Member> members, std::size_t inputs, std::size_t harmonics)
       : member(in_lanes(members)),
+        prior_scale_(exp_lanes(member.log_scale)),
         inputs_(inputs),
         kalman_(inputs + (lane_sum<double>(member.season_prior) > 0 ? 2 * harmonics : 0)),
         earlier_(origins * kalman_.mean().size()) {}
@@ -67,7 +68,7 @@ class MemberLanes {
     });
     std::fill(earlier_.begin(), earlier_.end(), Each{});
     record = Record();
-    record.scale = exp_lanes(member.log_scale);
+    record.scale = prior_scale_;
   }
 
   /// Takes in a series' first reading, which sets the level and says nothing about the members.
@@ -78,7 +79,7 @@ class MemberLanes {
   /// Takes in a later reading, and returns what had been forecast for it.
   MemberForecasts observe(double value, const Moment& now, const SeriesUnits& before,
                           const SeriesUnits& units, const BaselineRules& rules) {
-    const Transition transition(member, now.lead);
+    const Transition& transition = transition_over(now.lead);
     kalman_.advance(transition, [&](std::size_t i) {
       return member.season_rate * (now.season_shares[i] * now.lead.steps);
     });
@@ -110,8 +111,8 @@ class MemberLanes {
   }
 
   MemberForecasts forecast(const Moment& then, const SeriesUnits& units,
-                           const BaselineRules& rules) const {
-    Expectation next = kalman_.expect(Transition(member, then.lead), then.regressors);
+                           const BaselineRules& rules) {
+    Expectation next = kalman_.expect(transition_over(then.lead), then.regressors);
     next.variance += member.noise + member.season_rate * then.lead.steps;
     return in_series_units(next, then, units, rules);
   }
@@ -166,6 +167,13 @@ class MemberLanes {
       for (std::size_t field = 0; field < fields; ++field) lanes[field][lane] = numbers[field];
     }
     return std::bit_cast<BasicMember<Each>>(lanes);
+  }
+
+  /// The last one is kept, for even gaps and for a reading at a time that was just forecast.
+  const Transition& transition_over(const Lead& lead) {
+    if (std::exchange(transition_steps_, lead.steps) != lead.steps)
+      transition_ = Transition(member, lead);
+    return transition_;
   }
 
   Each by_transform(Each plain, Each logged) const { return member.logarithm > 0 ? logged : plain; }
@@ -267,25 +275,31 @@ class MemberLanes {
   }
 
   void track_scale(Each square, Each usual, double count, const BaselineRules& rules) {
-    const Each prior = exp_lanes(member.log_scale);
     const Each limit = max_lanes(rules.scale_clip * usual, record.last_square);
     record.last_square = square;
     // Two equal readings do not show that there is no noise.
-    if (count == 1) square = square > 0 ? square : prior;
+    if (count == 1) square = square > 0 ? square : prior_scale_;
     const double rows = std::min(count, rules.scale_rows);
-    record.squares += (min_lanes(square, limit) - record.squares) / rows;
-    record.squares = max_lanes(record.squares, tiny * prior);
+    record.squares += (min_lanes(square, limit) - record.squares) * (1 / rows);
+    record.squares = max_lanes(record.squares, tiny * prior_scale_);
 
-    const Each ratio = record.squares / prior;
+    // Each step waits for the one before, so divisors are inverted beside that chain.
+    const Each ratio = record.squares * (1 / prior_scale_);
     const Each log_ratio = log_lanes(ratio);
-    const Each deviance = (ratio - 1 - log_ratio) / (1 / rows + 1 / member.scale_count);
-    const Each strange = min_lanes(deviance / rules.stranger_deviance, 1e9);
-    const Each prior_count = member.scale_count / (1 + strange * strange * strange * strange);
-    const Each total = rows + prior_count;
+    const Each per_deviance =
+        rows * member.scale_count / ((rows + member.scale_count) * rules.stranger_deviance);
+    const Each strange = min_lanes((ratio - 1 - log_ratio) * per_deviance, 1e9);
+    // The prior counts like scale_count / discount readings.
+    const Each discount = 1 + (strange * strange) * (strange * strange);
+    const Each per_reading = discount / (rows * discount + member.scale_count);
     // 1 + 2 / n is about the variance of Student's t, which a measured scale leads to.
-    record.scale = prior * exp_lanes(log_ratio * rows / total) * (1 + 2 / total);
+    record.scale =
+        exp_lanes(log_ratio * rows * per_reading) * (prior_scale_ * (1 + 2 * per_reading));
   }
 
+  Each prior_scale_;
+  Transition transition_{};
+  double transition_steps_ = -1;  // its lead; none yet
   std::size_t inputs_;
   KalmanLanes kalman_;
   std::vector<Each> earlier_;  // the states of the origins

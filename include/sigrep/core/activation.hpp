@@ -87,8 +87,13 @@ template <RealLanes V>
   const auto n = std::bit_cast<Lanes<double>>(exponent | std::bit_cast<std::uint64_t>(0x1p52)) -
                  (0x1p52 + 1023);
   const Lanes<double> r = (m - 1) / (m + 1);
-  Lanes<double> sum{};
-  unroll<10>([&](auto term) { sum = sum * (r * r) + 2.0 / (19 - 2 * term()); });
+  // The series in r^2, by pairs of terms: Horner's rule would take twice as long to finish.
+  const Lanes<double> r2 = r * r;
+  const Lanes<double> r4 = r2 * r2;
+  const Lanes<double> r8 = r4 * r4;
+  const auto pair = [&](int power) { return r2 * (2.0 / (power + 2)) + 2.0 / power; };
+  const Lanes<double> sum =
+      (pair(17) * r8 + (pair(13) * r4 + pair(9))) * r8 + (pair(5) * r4 + pair(1));
   return n * std::numbers::ln2 + r * sum;
 }
 
