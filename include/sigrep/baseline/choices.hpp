@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <sigrep/baseline/clock.hpp>
 #include <sigrep/baseline/member.hpp>
 #include <sigrep/baseline/volatility.hpp>
@@ -84,6 +85,9 @@ struct ChannelChoices {
 
   /// Whether the baseline has a filter for the channel.
   bool filtered() const { return role == Role::target || role == Role::input; }
+
+  /// The period of the shortest season in steps, or 0 without one.
+  double shortest_period() const { return periods.empty() ? 0 : std::ranges::min(periods); }
 
   /// The unit of a series that starts at `first`.
   double unit_for(double first) const {

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <sigrep/baseline/closed_slots.hpp>
 #include <sigrep/baseline/fit_companions.hpp>
 #include <sigrep/baseline/fit_volatility.hpp>
 #include <sigrep/baseline/model.hpp>
 #include <sigrep/baseline/options.hpp>
 #include <sigrep/baseline/seasons.hpp>
+#include <sigrep/baseline/selection.hpp>
 
 namespace sigrep {
 namespace detail {
@@ -24,7 +26,7 @@ inline void choose_filter(ChannelChoices& choices, const Traces& traces,
   SeasonSearch(traces, choices.clock).choose(options.periods, calendar, choices);
   // The leads that usually matter reach over the shortest season, or a few steps.
   constexpr double few_steps = 6, many_steps = 48;
-  const double season = choices.periods.empty() ? 0 : *std::ranges::min_element(choices.periods);
+  const double season = choices.shortest_period();
   choices.horizon = options.horizon > 0 ? static_cast<double>(options.horizon)
                                         : std::clamp(std::round(season), few_steps, many_steps);
 
@@ -35,7 +37,7 @@ inline void choose_filter(ChannelChoices& choices, const Traces& traces,
   const auto budget =
       static_cast<std::size_t>(std::min(trial_work / (states * states), trial_readings));
   const Traces trials = sample_of(traces, budget, 2, longest);
-  if (!trials.empty()) choose_clock(choices, trials, calendar, options.rules);
+  if (!trials.empty()) choose_closed_slots(choices, trials, calendar, options.rules);
   choose_members(choices, trials, options.rules, threads);
   if (trials.empty()) return;
   constexpr std::size_t enough = 20'000;  // readings, to measure a variance to a few percent

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sigrep/baseline/selection.hpp>
+#include <sigrep/baseline/trial.hpp>
 #include <vector>
 
 namespace sigrep::detail {
@@ -20,39 +20,55 @@ inline std::vector<std::vector<double>> innovations_of(const ChannelChoices& cho
   return result;
 }
 
-/// The volatility that makes the innovations likeliest under a normal law, by a search along each
-/// of its numbers in turn. A prior draws it to a mild reaction, which is safe on little data.
-inline Volatility fit_volatility(const std::vector<std::vector<double>>& innovations) {
-  const Volatility usual{.memory = 0.9, .reaction = 0.04};
-  const auto cost = [&](const Volatility& tried) {
-    if (std::min(tried.reaction, tried.leverage + tried.reaction / 2) < 0 || tried.memory > 0.995 ||
-        tried.reaction + std::abs(tried.leverage) > tried.memory) {
-      return std::numeric_limits<double>::max();
-    }
-    const auto strain = [](double distance, double width) {
-      return distance * distance / (width * width);
-    };
-    double sum = strain(std::log(tried.factor), 0.2) + strain(tried.memory - usual.memory, 0.1) +
-                 strain(tried.reaction - usual.reaction, 0.04) + strain(tried.leverage, 0.03);
-    const double root = std::sqrt(tried.factor);
-    for (const std::vector<double>& trace : innovations) {
-      double state = 1;
-      double product = 1;  // of the variances, so that most need no logarithm
-      for (const double z : trace) {
-        // Clipped before it is divided, or a variance near 0 would win on rare moves.
-        sum += std::min(z * z, tried.clip) / (tried.factor * state);
-        product *= tried.factor * state;
-        if (product > 1e100 || product < 1e-100) sum += std::log(std::exchange(product, 1));
-        state = std::min(tried.next(state, z / root), 1e100);
-      }
-      sum += std::log(product);
-    }
-    return sum;
+/// Little data is drawn to this mild reaction, which is safe ...
+inline constexpr Volatility usual_volatility{.memory = 0.9, .reaction = 0.04};
+
+/// ... by a normal prior with these standard deviations; the factor's is of its logarithm.
+inline constexpr Volatility volatility_prior_widths{
+    .factor = 0.2, .memory = 0.1, .reaction = 0.04, .leverage = 0.03};
+
+/// Whether the state stays positive, and returns to 1 within a few hundred steps.
+inline bool is_stable(const Volatility& tried) {
+  constexpr double longest_memory = 0.995;
+  return std::min(tried.reaction, tried.leverage + tried.reaction / 2) >= 0 &&
+         tried.memory <= longest_memory &&
+         tried.reaction + std::abs(tried.leverage) <= tried.memory;
+}
+
+/// Minus twice the logarithm of the prior times the innovations' likelihood under a normal law.
+inline double deviance_of(const Volatility& tried,
+                          const std::vector<std::vector<double>>& innovations) {
+  constexpr double huge = 1e100;  // a product of two is still a double
+  const auto strain = [](double distance, double width) {
+    return distance * distance / (width * width);
   };
-  Volatility best = usual;
-  double least = cost(best);
-  for (const double stride : {0.04, 0.02, 0.01, 0.005}) {
-    constexpr int most_rounds = 8;
+  double sum = strain(std::log(tried.factor), volatility_prior_widths.factor);
+  for (const auto number : {&Volatility::memory, &Volatility::reaction, &Volatility::leverage}) {
+    sum += strain(tried.*number - usual_volatility.*number, volatility_prior_widths.*number);
+  }
+  const double root = std::sqrt(tried.factor);
+  for (const std::vector<double>& trace : innovations) {
+    double state = 1;
+    double product = 1;  // of the variances, so that most need no logarithm
+    for (const double z : trace) {
+      // Clipped before it is divided, or a variance near 0 would win on rare moves.
+      sum += std::min(z * z, tried.clip) / (tried.factor * state);
+      product *= tried.factor * state;
+      if (product > huge || product < 1 / huge) sum += std::log(std::exchange(product, 1));
+      state = std::min(tried.next(state, z / root), huge);
+    }
+    sum += std::log(product);
+  }
+  return sum;
+}
+
+/// The volatility of the least deviance, by a search along each of its numbers in turn.
+inline Volatility fit_volatility(const std::vector<std::vector<double>>& innovations) {
+  constexpr std::array strides{0.04, 0.02, 0.01, 0.005};
+  constexpr int most_rounds = 8;  // with each stride
+  Volatility best = usual_volatility;
+  double least = deviance_of(best, innovations);
+  for (const double stride : strides) {
     bool moved = true;
     for (int round = 0; moved && round < most_rounds; ++round) {
       moved = false;
@@ -61,7 +77,7 @@ inline Volatility fit_volatility(const std::vector<std::vector<double>>& innovat
         for (const double sign : {1, -1}) {
           Volatility tried = best;
           tried.*number += sign * stride * (number == &Volatility::factor ? 2 * best.factor : 1);
-          const double own = cost(tried);
+          const double own = is_stable(tried) ? deviance_of(tried, innovations) : least;
           if (own >= least) continue;
           std::tie(best, least, moved) = std::tuple(tried, own, true);
           break;
@@ -77,6 +93,8 @@ inline Volatility fit_volatility(const std::vector<std::vector<double>>& innovat
 inline void fit_lead_power(ChannelChoices& choices, const Traces& traces,
                            const BaselineRules& rules) {
   constexpr double prior_weight = 100;  // of the power 0, which it holds to about a tenth
+  constexpr double shortest = 1.5;      // leads are even in the logarithm from here, and round to 2
+  constexpr int scoring_steps = 5;      // of Fisher's method
   struct Miss {
     double log_lead, size, weight;
   };
@@ -86,7 +104,7 @@ inline void fit_lead_power(ChannelChoices& choices, const Traces& traces,
   Random random(0);
   for (const Trace& trace : traces) {
     run_trace(bank, trace, [&](std::size_t at, Estimate /*expected*/) {
-      const double lead = std::round(1.5 * std::pow(longest / 1.5, random.uniform()));
+      const double lead = std::round(shortest * std::pow(longest / shortest, random.uniform()));
       const std::size_t later = at + static_cast<std::size_t>(lead);
       if (later >= trace.size()) return;
       const auto [mean, deviation] = bank.forecast(trace.times[later], trace.inputs_at(later));
@@ -97,7 +115,7 @@ inline void fit_lead_power(ChannelChoices& choices, const Traces& traces,
     });
   }
   double power = 0;
-  for (int step = 0; step < 5; ++step) {  // Fisher scoring
+  for (int step = 0; step < scoring_steps; ++step) {
     double slope = -prior_weight * power;
     double curvature = prior_weight;
     for (const auto [log_lead, size, weight] : misses) {

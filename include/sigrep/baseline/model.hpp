@@ -20,6 +20,7 @@ class Baseline {
   explicit Baseline(std::vector<ChannelChoices> choices, const BaselineRules& rules = {})
       : choices_(std::move(choices)), rules_(rules) {
     require_usable();
+    has_known_ = any_known();
   }
 
   /// What was chosen for each channel.
@@ -37,9 +38,7 @@ class Baseline {
   Index channels() const { return std::ssize(choices_); }
 
   /// Whether any channel is known ahead.
-  bool has_known() const {
-    return std::ranges::count(choices_, Role::known, &ChannelChoices::role) > 0;
-  }
+  bool has_known() const { return has_known_; }
 
   /// An online filter that has seen nothing. The baseline must outlive it.
   BaselineFilter filter() const&;
@@ -50,9 +49,14 @@ class Baseline {
     visit("rules", self.rules_);
     detail::visit_columns(visit, "channels", self.choices_);
     self.require_usable();
+    if constexpr (Writable<decltype(self)>) self.has_known_ = self.any_known();
   }
 
  private:
+  bool any_known() const {
+    return std::ranges::count(choices_, Role::known, &ChannelChoices::role) > 0;
+  }
+
   void require_usable() const {
     for (Index channel = 0; const ChannelChoices& one : choices_) {
       const auto plain = [](const Member& member) { return member.logarithm == 0; };
@@ -79,6 +83,7 @@ class Baseline {
 
   std::vector<ChannelChoices> choices_;
   BaselineRules rules_;
+  bool has_known_ = false;
 };
 
 }  // namespace sigrep

@@ -14,12 +14,13 @@ class SeasonSearch {
     std::vector<double> spans;
     for (const Trace& trace : sample_of(traces, most_readings, fewest_readings, most_readings)) {
       Changes changes(trace, clock, longest_span);
-      if (changes.size() + 1 < fewest_readings || changes.variance() < 1e-9) continue;
+      constexpr double flat = 1e-9;  // changes are scaled to at most 1
+      if (changes.size() + 1 < fewest_readings || changes.variance() < flat) continue;
       spans.push_back(changes.span());
       series_.push_back(std::move(changes));
     }
     span_ = quantile(spans, 0.5);
-    cycle_ = std::bit_ceil(static_cast<std::size_t>(2 * quantile(spans, 1) + 8));
+    fft_period_ = std::bit_ceil(static_cast<std::size_t>(2 * quantile(spans, 1) + fewest_readings));
   }
 
   /// Fills in the periods, the harmonics and the cycle. `given` periods are in the user's unit.
@@ -29,7 +30,8 @@ class SeasonSearch {
       periods_.push_back(period / clock_.duration());
     for (const double period : {day_seconds, week_seconds, year_seconds}) {
       const double steps = period / clock_.duration();
-      if (!given && calendar && steps > 1.9 && span_ > 1.25 * steps) periods_.push_back(steps);
+      if (!given && calendar && steps > shortest_season && span_ > calendar_repeats * steps)
+        periods_.push_back(steps);
     }
     measure();
     drop_unproven(given.has_value());
@@ -50,6 +52,15 @@ class SeasonSearch {
   static constexpr double longest_span = 65'000;  // steps; it bounds the Fourier transforms
   static constexpr std::size_t most_found_periods = 2;
   static constexpr double shortest_cycle = 4;  // steps; a faster one is as good as noise
+
+  static constexpr double shortest_season = 1.9;  // two steps, with room for an uneven clock
+
+  /// How often a period must fit into a series, if the calendar names it and if it must be found.
+  static constexpr double calendar_repeats = 1.25;
+  static constexpr double found_repeats = 3;
+
+  /// Half the width of a line in the spectrum, in turns per span.
+  static constexpr double line_width = 1.5;
 
   /// The harmonics of a period that are tried: enough for a week of half hours.
   static constexpr double most_tried = 168;
@@ -82,13 +93,14 @@ class SeasonSearch {
 
   double count() const { return static_cast<double>(series_.size()); }
   double frequency(std::size_t place) const {
-    return static_cast<double>(place) / static_cast<double>(cycle_);
+    return static_cast<double>(place) / static_cast<double>(fft_period_);
   }
 
   std::size_t place(double frequency) const {
-    return std::clamp<std::size_t>(static_cast<std::size_t>(std::lround(
-                                       std::min(frequency, 1.0) * static_cast<double>(cycle_))),
-                                   1, cycle_ / 2);
+    return std::clamp<std::size_t>(
+        static_cast<std::size_t>(
+            std::lround(std::min(frequency, 1.0) * static_cast<double>(fft_period_))),
+        1, fft_period_ / 2);
   }
 
   /// The log-likelihood ratio against noise, of a mean of exponentially distributed ratios.
@@ -96,28 +108,37 @@ class SeasonSearch {
     return ratio > 1 ? count() * (ratio - 1 - std::log(ratio)) : 0;
   }
 
+  /// The harmonics that a period has below half a turn per step, as far as the series can fit them.
+  double most_orders(double period) const {
+    constexpr double steps_per_harmonic = 8;
+    constexpr double rounding = 0.01;
+    const double affordable = std::max(span_ / steps_per_harmonic, double{few_harmonics});
+    return std::clamp(period / 2 + rounding, 1.0, std::min(most_tried, affordable));
+  }
+
   /// Fits all harmonics of the periods, and takes the spectrum of what they leave.
   void measure() {
     candidates_.clear();
     std::vector<double> frequencies;
     for (std::size_t period = 0; period < periods_.size(); ++period) {
-      const double most = std::clamp(periods_[period] / 2 + 0.01, 1.0,
-                                     std::min(most_tried, std::max(span_ / 8, 6.0)));
+      const double most = most_orders(periods_[period]);
       for (int order = 1; order <= most; ++order) {
         const double turns = order / periods_[period];
-        const auto alike = [&](double other) { return std::abs(other - turns) * span_ < 0.25; };
+        constexpr double resolved = 0.25;  // turns per span
+        const auto alike = [&](double other) { return std::abs(other - turns) * span_ < resolved; };
         if (std::ranges::any_of(frequencies, alike)) continue;
         frequencies.push_back(turns);
         candidates_.push_back({period, {turns}});
       }
     }
-    ratios_.assign(cycle_ / 2 + 1, 0);
+    ratios_.assign(fft_period_ / 2 + 1, 0);
     backgrounds_.clear();
     // A few series must not speak for a panel, so the cap falls quickly with their number.
-    const double loudest = panel_ratio_cap + 1e6 / std::pow(count(), 4);
+    constexpr double lone_ratio_cap = 1e6;
+    const double loudest = panel_ratio_cap + lone_ratio_cap / std::pow(count(), 4);
     for (Changes& changes : series_) {
       const std::vector<Changes::Wave> waves = changes.fit(frequencies);
-      const std::vector<double> powers = changes.powers(cycle_, fft_);
+      const std::vector<double> powers = changes.powers(fft_period_, fft_);
       constexpr double neighbours = 8;  // independent frequencies on each side
       const auto& background = backgrounds_.emplace_back(
           background_of(powers, place(neighbours / std::max(changes.span(), 1.0))));
@@ -131,10 +152,16 @@ class SeasonSearch {
         candidates_[at].harmonic.variance += std::sqrt(variance / changes.variance()) / count();
       }
     }
+    mark_carriers();
+  }
+
+  void mark_carriers() {
+    constexpr double sideband = 0.15;  // of the distance between harmonics
     carriers_.assign(ratios_.size(), 0);
     for (const Candidate& candidate : candidates_) {
       const double turns = candidate.harmonic.frequency;
-      const double beside = std::max(0.15 / periods_[candidate.period], 1.5 / std::max(span_, 1.0));
+      const double beside =
+          std::max(sideband / periods_[candidate.period], line_width / std::max(span_, 1.0));
       for (std::size_t k = place(std::max(turns - beside, 0.0)); k <= place(turns + beside); ++k) {
         carriers_[k] = std::max(carriers_[k], 2 * candidate.ratio);
       }
@@ -159,7 +186,7 @@ class SeasonSearch {
 
   /// The greater of the mean ratios on the two sides of a place, just outside a line's own width.
   double flank(std::size_t at) const {
-    const std::size_t width = place(1.5 / std::max(span_, 1.0));
+    const std::size_t width = place(line_width / std::max(span_, 1.0));
     std::array<double, 2> sums{};
     for (std::size_t away = width; away < 2 * width; ++away) {
       if (at > away) sums[0] += ratios_[at - away];
@@ -170,7 +197,7 @@ class SeasonSearch {
 
   /// Whether there is a line at a place. Over many series, even the background's small errors are
   /// significant, but they are broad and low, except where a period has few repeats.
-  bool stands_out(std::size_t at, double needed) const {
+  [[gnu::noinline]] bool stands_out(std::size_t at, double needed) const {
     const double contrast = ratios_[at] / flank(at);
     const double repeats = frequency(at) * span_;
     return ratios_[at] > carriers_[at] &&
@@ -178,20 +205,22 @@ class SeasonSearch {
            evidence(contrast) > needed;
   }
 
-  /// The place of the highest peak among periods of at least `shortest` steps that fit three times.
+  /// The place of the highest peak among periods of at least `shortest` steps that fit often
+  /// enough.
   std::size_t strongest(double shortest) const {
     const auto height = [&](std::size_t at) {
       return ratios_[at] > carriers_[at] ? ratios_[at] - flank(at) : 0;
     };
     std::size_t best = place(1 / shortest);
-    for (std::size_t at = place(3 / std::max(span_, 3.0)); at < place(1 / shortest); ++at) {
+    for (std::size_t at = place(found_repeats / std::max(span_, found_repeats));
+         at < place(1 / shortest); ++at) {
       if (height(at) > height(best)) best = at;
     }
     return best;
   }
 
   /// The log-likelihood of one more wave.
-  double fit_at(double turns, std::size_t near) const {
+  [[gnu::noinline]] double fit_at(double turns, std::size_t near) const {
     double sum = 0;
     for (std::size_t at = 0; at < series_.size(); ++at)
       sum += series_[at].power(turns) / backgrounds_[at][near];
@@ -200,38 +229,51 @@ class SeasonSearch {
 
   /// The period of the highest peak, if noise would not have made one so high at any frequency.
   std::optional<double> find_period() const {
+    constexpr double found_evidence = 1.5 * significant;  // beyond that of the highest of many
     const std::size_t peak = strongest(2);
-    if (!stands_out(peak, std::log(std::max(span_, 1.0)) + 1.5 * significant)) return {};
+    if (!stands_out(peak, std::log(std::max(span_, 1.0)) + found_evidence)) return {};
+    const double turns = best_frequency_near(peak);
+    const int order = order_of(turns);
+    // On a grid of whole steps, a whole period is likelier than a slightly better fit.
+    constexpr double on_grid = 0.9;         // the share of gaps that are whole
+    constexpr double nearly_as_good = 0.7;  // the share of the best fit's log-likelihood
+    const double whole = std::round(order / turns);
+    const bool snaps = series_[0].whole_share() > on_grid &&
+                       fit_at(order / whole, peak) > nearly_as_good * fit_at(turns, peak);
+    return snaps ? whole : order / turns;
+  }
+
+  /// By a ternary search between the places on either side.
+  double best_frequency_near(std::size_t peak) const {
+    constexpr int cuts = 16;
+    constexpr double cut_share = 0.4;
     double low = frequency(peak - 1);
     double high = std::min(frequency(peak + 1), 0.5);
-    for (int cut = 0; cut < 16; ++cut) {
-      const double left = std::lerp(low, high, 0.4);
-      const double right = std::lerp(low, high, 0.6);
+    for (int cut = 0; cut < cuts; ++cut) {
+      const double left = std::lerp(low, high, cut_share);
+      const double right = std::lerp(low, high, 1 - cut_share);
       if (fit_at(left, peak) < fit_at(right, peak)) {
         low = left;
       } else {
         high = right;
       }
     }
-    const double turns = (low + high) / 2;
-    const int order = order_of(turns);
-    // On a grid of whole steps, a whole period is likelier than a slightly better fit.
-    const double whole = std::round(order / turns);
-    const bool snaps =
-        series_[0].whole_share() > 0.9 && fit_at(order / whole, peak) > 0.7 * fit_at(turns, peak);
-    return snaps ? whole : order / turns;
+    return (low + high) / 2;
   }
 
   /// Which harmonic of its period a peak is: that for which the other harmonics show best.
   int order_of(double turns) const {
     constexpr int highest = 12;
+    constexpr int reach = 4;  // harmonics count up to so many times the peak's frequency ...
+    constexpr double fastest = 0.505;  // ... and to half a turn per step, with rounding
+    constexpr double absent = -0.7;    // one that does not show, where one that does counts 1
     int best = 1;
     double best_score = 0;
     for (int order = 1; order <= highest && 2 * order <= turns * span_; ++order) {
       double score = 0;
-      for (int other = 1; other <= 4 * order && other * turns / order < 0.505; ++other) {
+      for (int other = 1; other <= reach * order && other * turns / order < fastest; ++other) {
         if (other % order != 0)
-          score += stands_out(place(other * turns / order), significant) ? 1 : -0.7;
+          score += stands_out(place(other * turns / order), significant) ? 1 : absent;
       }
       if (score > best_score) std::tie(best, best_score) = std::pair(order, score);
     }
@@ -266,8 +308,8 @@ class SeasonSearch {
 
   StepClock clock_;
   std::vector<Changes> series_;
-  double span_ = 0;        // the median, in steps
-  std::size_t cycle_ = 0;  // the spectrum's places are 1 / cycle_ turns per step apart
+  double span_ = 0;             // the median, in steps
+  std::size_t fft_period_ = 0;  // the spectrum's places are 1 / fft_period_ turns per step apart
   std::vector<double> periods_;
   std::vector<Candidate> candidates_;
   std::vector<double> ratios_;  // at each place, as in Candidate

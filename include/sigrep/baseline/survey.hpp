@@ -49,39 +49,6 @@ inline double rare_count(const std::vector<double>& counts) {
   return *std::ranges::max_element(counts) / 20;
 }
 
-/// `clock`, standing still in the slots of the week that hardly have a reading. Below a day, a slot
-/// is an hour; otherwise a week is seven steps. The result has no slots if all are open.
-inline StepClock with_closed_slots(StepClock clock, const Traces& traces, bool calendar) {
-  const auto weeks = [&](const Trace& trace) {
-    return clock.elapsed(trace.times[0], trace.times.back()) /
-           (calendar ? std::max(week_seconds / clock.step, 7.0) : 7);
-  };
-  if (clock.months ||
-      std::ranges::none_of(traces, [&](const Trace& one) { return weeks(one) > 2; }))
-    return clock;
-  const bool hourly = calendar && clock.step < day_seconds;
-  const double slot = hourly ? hour_seconds : clock.step;
-  std::vector<double> counts(hourly ? 7 * 24 : 7);
-  const auto slots = static_cast<double>(counts.size());
-  for (const Trace& trace : traces) {
-    for (const double time : trace.times) {
-      const double place = std::floor(time / slot + 1e-6);  // rounding must not change the slot
-      ++counts[static_cast<std::size_t>(
-          std::clamp(place - slots * std::floor(place / slots), 0.0, slots - 1))];
-    }
-  }
-  const double rare = rare_count(counts);
-  if (*std::ranges::min_element(counts) > rare) return clock;
-  constexpr double closed_pace = 0.01;  // so that two readings in a closed slot stay apart
-  clock.slot = slot;
-  clock.open_steps = {0};
-  for (const double count : counts) {
-    clock.open_steps.push_back(clock.open_steps.back() +
-                               slot / clock.step * (count > rare ? 1 : closed_pace));
-  }
-  return clock;
-}
-
 /// The size of a trace's changes over a step, in its values or their logarithms.
 inline double usual_change(const Trace& trace, const StepClock& clock, bool logarithms) {
   std::vector<double> changes;
@@ -127,6 +94,24 @@ inline void survey_unit(const Traces& traces, ChannelChoices& choices) {
       choices.spread > 0 ? choices.spread : 1e-12 * std::max(std::abs(choices.centre), 1e-12);
   choices.unit =
       absolute.count == 0 ? still : std::exp((choices.proportional ? relative : absolute).mean);
+}
+
+/// The mean of the traces' slopes from end to end, in values or logarithms, or 0 unless they agree
+/// on it by three standard errors.
+inline double shared_drift(const ChannelChoices& choices, const Traces& traces, bool logarithms) {
+  constexpr double fewest = 5;
+  RunningMean slopes;
+  for (const Trace& trace : traces) {
+    if (logarithms && !is_positive(trace)) continue;
+    const double first = trace.values[0];
+    const double last = trace.values.back();
+    const double change =
+        logarithms ? std::log(last) - std::log(first) : (last - first) / choices.unit_for(first);
+    slopes.add(change / std::max(choices.clock.open(trace.times[0], trace.times.back()), 1.0));
+  }
+  return slopes.count >= fewest && slopes.mean * slopes.mean * slopes.count > 9 * slopes.variance()
+             ? slopes.mean
+             : 0;
 }
 
 }  // namespace sigrep::detail
