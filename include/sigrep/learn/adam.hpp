@@ -37,17 +37,25 @@ class Adam {
     const double scale = norm > options.clip ? options.clip / norm : 1;
     const double rate = options.learning_rate / (1 - std::pow(options.beta1, steps));
     const double unbias = 1 / (1 - std::pow(options.beta2, steps));
-    // The tiny terms keep the moments of an idle weight away from slow subnormal numbers.
-    mean_ = T(options.beta1) * mean_.array() + T((1 - options.beta1) * scale) * gradient.array();
-    mean_ = (mean_.array().abs() < T(1e-25)).select(T(0), mean_);
-    square_ = T(options.beta2) * square_.array() +
-              T((1 - options.beta2) * scale * scale) * gradient.array().square() + T(1e-25);
-    const auto move = [&](Index first, Index count) {
-      Lanes<T> mean{}, square{};
-      std::memcpy(&mean, &mean_[first], sizeof(T) * static_cast<std::size_t>(count));
-      std::memcpy(&square, &square_[first], sizeof(T) * static_cast<std::size_t>(count));
-      const Lanes<T> change = T(rate) * mean / (exact_root(T(unbias) * square) + T(1e-8));
-      for (Index lane = 0; lane < count; ++lane) parameters.data()[first + lane] -= change[lane];
+    const T beta1 = T(options.beta1), gain1 = T((1 - options.beta1) * scale);
+    const T beta2 = T(options.beta2), gain2 = T((1 - options.beta2) * scale * scale);
+    constexpr T tiny = T(1e-25);  // keeps the moments of an idle weight from slow subnormal numbers
+    const auto move = [&](Index first, Index count) __attribute__((always_inline)) {
+      const std::size_t bytes = sizeof(T) * static_cast<std::size_t>(count);
+      const auto load = [&](const T* from) {
+        Lanes<T> lanes{};
+        std::memcpy(&lanes, from + first, bytes);
+        return lanes;
+      };
+      const Lanes<T> slope = load(gradient.data());
+      Lanes<T> mean = beta1 * load(mean_.data()) + gain1 * slope;
+      mean = max_lanes(mean, -mean) < tiny ? Lanes<T>{} : mean;
+      const Lanes<T> square = beta2 * load(square_.data()) + gain2 * (slope * slope) + tiny;
+      const Lanes<T> moved =
+          load(parameters.data()) - T(rate) * mean / (exact_root(T(unbias) * square) + T(1e-8));
+      std::memcpy(mean_.data() + first, &mean, bytes);
+      std::memcpy(square_.data() + first, &square, bytes);
+      std::memcpy(parameters.data() + first, &moved, bytes);
     };
     const Index whole = mean_.size() - mean_.size() % lane_count<T>;
     for (Index first = 0; first < whole; first += lane_count<T>) move(first, lane_count<T>);
