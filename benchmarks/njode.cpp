@@ -69,11 +69,14 @@ std::vector<Series> walks(Index channels, Index paths, Index rows) {
 template <int Channels>
 const Forecaster<Channels>& fitted() {
   static Forecaster<Channels> model;
-  if (model.calibration().horizon == 0) fit(model, walks(Channels, 100, 50), {.epochs = 1});
+  if (model.calibration().horizon == 0) {
+    fit(model, walks(Channels, 100, 50), {.epochs = 1});
+    model.parameters().array() += 0.01F;  // on random walks the networks might stay switched off
+  }
   return model;
 }
 
-/// Each interface forecasts every row from those before it.
+/// Unless it says otherwise, each interface forecasts every row from those before it.
 template <int Channels>
 bool add_channels() {
   using Data = std::vector<Series>;
@@ -104,6 +107,12 @@ bool add_channels() {
       return predict(model, data, times, {.before = true, .threads = 1});
     };
   };
+  const auto extending = [](const Data& data) {
+    std::vector<std::vector<double>> times;
+    times.reserve(data.size());
+    for (const Series& one : data) times.push_back({one.times().back() + 1});
+    return [=, &model = fitted<Channels>()] { return predict(model, data, times, {.threads = 1}); };
+  };
   const auto filtering = [](const Data& data) {
     return [feed = data[0], &model = fitted<Channels>()] {
       auto filter = model.filter();
@@ -124,6 +133,7 @@ bool add_channels() {
   add("predict, 5000 series", 5000, 50, predicting);
   add("predict, one series", 1, 50, predicting);
   add("predict, one feed", 1, 25'000, predicting);
+  add("predict past the end, one feed", 1, 25'000, extending);
   add("filter, one feed", 1, 25'000, filtering);
   return true;
 }

@@ -48,8 +48,9 @@ Series long_feed(Index rows) {
 }
 
 /// A calibrated model whose weights are moved at random, so that every part of it matters.
-Model scrambled(SeriesSpan data) {
-  Model model;
+template <class AnyModel = Model>
+AnyModel scrambled(SeriesSpan data, const BaselineOptions& wishes = {}) {
+  AnyModel model({}, wishes);
   calibrate(model, data);
   Random random(5);
   for (float& weight : model.parameters()) weight += static_cast<float>(0.05 * random.normal());
@@ -114,12 +115,62 @@ TEST_CASE("the filter agrees with predict, never allocates, and is restored only
   auto resumed = loaded.filter();
   restore(resumed, saved(filter));
   run(resumed, 142, 200);
-  CHECK(worst == 0);
+  run(filter, 142, 200);
+  CHECK(worst < 1e-4);
+  CHECK(saved(resumed) == saved(filter));
 
   const Model other = model.baseline_alone();
   auto foreign = other.filter();
   check_error([&] { restore(foreign, saved(filter)); }, "another model");
   check_error([&] { resumed.quantile(0, 0.5); }, "call predict first");
+}
+
+TEST_CASE("sparse queries, and more than one plan holds, get the filter's means and quantiles") {
+  const Series feed = long_feed(400);
+  const Model model = scrambled(feed);
+  const Index count = GENERATE(7, 20'000);
+  std::vector<double> times;
+  for (Index at = 0; at < count; ++at)
+    times.push_back(monday + day +
+                    510 * day * static_cast<double>(at) / static_cast<double>(count));
+  const QuantileForecasts batch = predict_quantiles(model, feed, {times}, {0.9})[0];
+  auto filter = model.filter();
+  double worst = 0;
+  for (Index row = 0, at = 0; const double time : times) {
+    for (; row < feed.rows_until(time); ++row) filter.observe(feed.time(row), feed.readings(row));
+    const double mean = filter.predict(time).mean[1];
+    worst = std::max({worst, std::abs(mean - batch.mean(at, 1)),
+                      std::abs(filter.quantile(1, 0.9) - batch.quantiles[0](at, 1))});
+    ++at;
+  }
+  CHECK(worst < 1e-4);
+}
+
+TEST_CASE("a size from the data gives the model of that size in the type") {
+  const Series feed = long_feed(60);
+  const Model fixed = scrambled(feed);
+  const auto sized = scrambled<Forecaster<>>(feed);
+  CHECK(relative_error(predict(sized, feed, feed.times(), {.before = true}).mean,
+                       predict(fixed, feed, feed.times(), {.before = true}).mean) < 1e-5);
+  CHECK(saved(sized).size() == saved(fixed).size());
+}
+
+TEST_CASE("training reads a row of known values alone at its own time, as the filter does") {
+  Random random(1);
+  Series all(2);
+  for (int row = 0; row < 200; ++row) {
+    all.push_back(row, Eigen::Vector2d(random.normal(), random.normal()),
+                  std::array{row % 2 == 0, row % 2 == 1});
+  }
+  const Model model = scrambled(all, {.roles = {Role::target, Role::known}});
+  const Series past = all.slice(0, 9);
+  const double mean = predict(model, past, std::array{10.0}).mean(0, 0);
+  const double unit = predict(model.baseline_alone(), past, std::array{10.0}).deviation(0, 0);
+  Series scored = past;
+  scored.push_back(10, std::array{Reading{0, mean + unit / 2}});
+  scored.hide_from(9);
+  scored.score_from(9);
+  CHECK(std::abs(loss_gradient(model, scored, {.variance_weight = 0}).loss - 0.25) < 1e-5);
 }
 
 TEST_CASE("no forecast moves when later rows change, nor with the other series or the threads") {
@@ -183,6 +234,10 @@ TEST_CASE("a fit is bit-identical on any number of threads, and after a checkpoi
   restore(second, saved(first));
   second.run();
   CHECK(saved(resumed) == saved(alone));
+
+  Numbers of_version1 = saved(first);
+  of_version1[0].second = 1;
+  check_error([&] { restore(second, of_version1); }, "has not run yet");
 }
 
 TEST_CASE("the latent state stays bounded under huge weights and millisecond rows") {

@@ -5,7 +5,7 @@ using namespace sigrep::test;
 
 namespace {
 
-using Model = PdNjOde<double, tiny>;
+using TinyModel = PdNjOde<double, tiny>;
 using HeunModel =
     PdNjOde<double, NjodeShape{.dim = 2, .latent = 3, .hidden = 5, .solver = NjodeSolver::heun}>;
 
@@ -49,7 +49,7 @@ void check_filter_against_batch(const AnyModel& model, const Series& series) {
 
 TEST_CASE("the filter agrees with batched forecasts, across re-anchoring too") {
   const std::vector<Series> data = ragged_series(17);
-  const auto euler = scrambled(Model(), data, {.window = 6});
+  const auto euler = scrambled(TinyModel(), data, {.window = 6});
   const auto heun = scrambled(HeunModel(), data, {.loss = Loss::noisy});
   for (const Series& series : {data[1], data[2], data[3], long_feed()}) {
     check_filter_against_batch(euler, series);
@@ -72,7 +72,7 @@ TEST_CASE("a forecast depends on neither its batch-mates, the other queries nor 
 
 TEST_CASE("changing an observation changes every later forecast and no earlier one") {
   const std::vector<Series> data = ragged_series(17);
-  const auto model = scrambled(Model(), data);
+  const auto model = scrambled(TinyModel(), data);
   const Series& series = data[6];
   Series changed = series.slice(0, 3);
   changed.push_back(series.time(3), Eigen::Vector2d(1, 2));
@@ -129,9 +129,9 @@ TEST_CASE("the encoder reads time and the carried-forward channels from their fi
 
 TEST_CASE("at the time of a reading the answer is that reading, unless readings are noisy") {
   const std::vector<Series> data = ragged_series(17);
-  const auto exact = predict(scrambled(Model(), data), data[0], data[0].times());
+  const auto exact = predict(scrambled(TinyModel(), data), data[0], data[0].times());
   const auto noisy =
-      predict(scrambled(Model(), data, {.loss = Loss::noisy}), data[0], data[0].times());
+      predict(scrambled(TinyModel(), data, {.loss = Loss::noisy}), data[0], data[0].times());
   const auto [channel, value] = data[0].readings(1)[0];
   CHECK(exact.mean(1, channel) == value);
   CHECK(exact.deviation(1, channel) == 0);
@@ -140,7 +140,7 @@ TEST_CASE("at the time of a reading the answer is that reading, unless readings 
 
 TEST_CASE("a query says whether the model can reach it") {
   const std::vector<Series> data = ragged_series(17);
-  const auto model = scrambled(Model(), data);
+  const auto model = scrambled(TinyModel(), data);
   const double start = data[3].time(0);
   const double horizon = model.calibration().horizon;
   const std::array times{start - 1, start, start + horizon, start + 1e12};
@@ -153,7 +153,7 @@ TEST_CASE("a query says whether the model can reach it") {
 
 TEST_CASE("a wild reading does not move the forecasts of other channels") {
   const std::vector<Series> data = ragged_series(17);
-  const auto model = scrambled(Model(), data);
+  const auto model = scrambled(TinyModel(), data);
   const auto forecast = [&](double middle, double time) {
     Series series(2);
     series.push_back(0, Eigen::Vector2d(0, 3));
@@ -173,7 +173,7 @@ TEST_CASE("a wild reading does not move the forecasts of other channels") {
 
 TEST_CASE("a filter does not allocate, and a restored model and filter continue bit for bit") {
   const std::vector<Series> data = ragged_series(17);
-  const auto model = scrambled(Model(), data, {.window = 6});
+  const auto model = scrambled(TinyModel(), data, {.window = 6});
   const Series feed = long_feed();
   auto filter = model.filter();
   const auto run = [&](auto& which, Index first, Index last) {
@@ -186,7 +186,7 @@ TEST_CASE("a filter does not allocate, and a restored model and filter continue 
   };
   CHECK(allocations_in([&] { run(filter, 0, 100); }) == 0);
 
-  Model loaded({.seed = 9});
+  TinyModel loaded({.seed = 9});
   restore(loaded, saved(model));
   auto resumed = loaded.filter();
   restore(resumed, saved(filter));
@@ -200,10 +200,10 @@ TEST_CASE("a filter does not allocate, and a restored model and filter continue 
 TEST_CASE("bad forecasting calls are refused, and leave a filter as it was") {
   const std::vector<Series> data = ragged_series(17);
   const double nan = std::numeric_limits<double>::quiet_NaN();
-  const Model unfitted;
+  const TinyModel unfitted;
   check_error([&] { unfitted.filter(); }, "not fitted");
   check_error([&] { predict(unfitted, data[0], std::array{1.0}); }, "not fitted");
-  const auto model = scrambled(Model(), data);
+  const auto model = scrambled(TinyModel(), data);
   check_error([&] { predict(model, data[0], std::array{1.0, nan}); }, "query 1");
   check_error([&] { predict(model, Series(3), std::array{1.0}); }, "the model has 2 channels");
   check_error([&] { predict(model, data, {{1.0}}); }, "a list for each of 17 series");

@@ -21,7 +21,7 @@ constexpr NjodeShape markov = tiny_with([](NjodeShape& shape) {
 constexpr NjodeShape recurrent =
     tiny_with([](NjodeShape& shape) { shape.inputs = NjodeInputs::last_value; });
 constexpr NjodeShape heun = tiny_with([](NjodeShape& shape) { shape.solver = NjodeSolver::heun; });
-constexpr NjodeShape as_written = tiny_with([](NjodeShape& shape) {
+constexpr NjodeShape tiny_equation = tiny_with([](NjodeShape& shape) {
   shape.inputs = NjodeInputs::equation;
   shape.activation = Nonlinearity::tanh;
   shape.readout_layers = 1;
@@ -67,7 +67,7 @@ TEST_CASE("the gradient of every loss and solver matches finite differences") {
 }
 
 TEST_CASE("the gradient of equation (1) and of each variant of Table 1 matches") {
-  check_gradient<as_written>({.loss = Loss::talk}, {.step = 0.1, .step_growth = 1});
+  check_gradient<tiny_equation>({.loss = Loss::talk}, {.step = 0.1, .step_growth = 1});
   check_gradient<markov, NoEncoder>();
   check_gradient<markov>();
   check_gradient<recurrent, NoEncoder>();
@@ -80,7 +80,7 @@ TEST_CASE("the gradient matches with the other encoders") {
 }
 
 TEST_CASE("the gradient matches with dropout, withheld rows and channel weights") {
-  check_gradient<as_written>({}, {.dropout = 0.3});
+  check_gradient<tiny_equation>({}, {.dropout = 0.3});
   check_gradient<heun>({.channel_weights = {2, 0.5},
                         .per_channel_mean = true,
                         .withhold = {.share = 0.3, .cut = 0.5, .seen_weight = 0.5}});
@@ -104,7 +104,7 @@ TEST_CASE("a large batch has the mean loss and gradient of its series") {
 TEST_CASE("each loss is its formula in the filter's forecasts") {
   const Loss loss = GENERATE(Loss::talk, Loss::norms, Loss::squared, Loss::noisy);
   const std::vector<Series> data = ragged_series(17);
-  const auto model = scrambled(PdNjOde<double, as_written, Signature>(), data);
+  const auto model = scrambled(PdNjOde<double, tiny_equation, Signature>(), data);
   const Series& series = data[6];
   auto filter = model.filter();
   double sum = 0;

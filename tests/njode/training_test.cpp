@@ -7,15 +7,15 @@ using namespace sigrep::test;
 
 namespace {
 
-using Model = PdNjOde<float, small, NoEncoder>;
+using SmallModel = PdNjOde<float, small, NoEncoder>;
 
-Model trained(SeriesSpan data, const FitOptions& options, const NjodeOptions& settings = {}) {
-  Model model(settings);
+SmallModel trained(SeriesSpan data, const FitOptions& options, const NjodeOptions& settings = {}) {
+  SmallModel model(settings);
   fit(model, data, options);
   return model;
 }
 
-double error_ratio(const Model& model, SeriesSpan data) {
+double error_ratio(const SmallModel& model, SeriesSpan data) {
   const ChannelScore score = evaluate(model, data)[0];
   return score.mse / score.last_observation_mse;
 }
@@ -43,7 +43,7 @@ std::vector<Series> changed(SeriesSpan data, Index channels, Change change) {
   return result;
 }
 
-constexpr Index epochs = 12;
+constexpr Index enough_epochs = 12;
 constexpr NjodeShape as_written{
     .latent = 8, .hidden = 16, .inputs = NjodeInputs::equation, .variance = false};
 
@@ -56,8 +56,8 @@ TEST_CASE("training finds the conditional mean and its spread, in any units") {
     time = 1.7e9 + time_scale * time;
     readings[0].value = scale * (readings[0].value + 1e6);
   };
-  const Model model =
-      trained(changed(reverting(500, 1), 1, convert), {.epochs = epochs, .batch = 16});
+  const SmallModel model =
+      trained(changed(reverting(500, 1), 1, convert), {.epochs = enough_epochs, .batch = 16});
   const std::vector<Series> test = reverting(200, 2);
   double best = 0;
   for (const Series& series : test) {
@@ -73,7 +73,7 @@ TEST_CASE("training finds the conditional mean and its spread, in any units") {
 }
 
 TEST_CASE("constant, unobserved and wild channels and empty series spoil nothing") {
-  const FitOptions options{.epochs = epochs, .batch = 16};
+  const FitOptions options{.epochs = enough_epochs, .batch = 16};
   const double clean = error_ratio(trained(reverting(300, 1), options), reverting(200, 2));
   Random random(4);
   const int kind = GENERATE(0, 1);
@@ -83,7 +83,7 @@ TEST_CASE("constant, unobserved and wild channels and empty series spoil nothing
   };
   std::vector<Series> data = changed(reverting(300, 1), 2, add_channel);
   data.insert(data.begin() + 7, 3, Series(2));
-  const Model model = trained(data, options);
+  const SmallModel model = trained(data, options);
   CHECK(error_ratio(model, changed(reverting(200, 2), 2, add_channel)) < 1.05 * clean);
   const Forecasts forecasts = predict(model, data[0].slice(0, 1), std::array{0.3});
   CHECK(std::abs(forecasts.mean(0, 1) - (kind == 0 ? 1 : 7.4)) <= 0.1 * kind);
@@ -99,7 +99,7 @@ TEST_CASE("an input-only channel informs the others and is not learnt") {
     feed.push_back(static_cast<double>(row), Eigen::Vector2d(told, hint));
   }
   const Split split = split_by_time(feed, 0.25);
-  const Model model =
+  const SmallModel model =
       trained(split.train,
               {.epochs = 8, .batch = 8, .window = 8, .channel_weights = {1, 0}, .fallback = false});
   const std::vector<ChannelScore> scores = evaluate(model, split.held_out);
@@ -109,7 +109,7 @@ TEST_CASE("an input-only channel informs the others and is not learnt") {
 
 TEST_CASE("a filter forecasts as well after 100 windows, and far from its training range") {
   const Series train = autoregression(600, 0.3, 1);
-  const Model model = trained(train, {.epochs = 5, .batch = 8, .window = 16});
+  const SmallModel model = trained(train, {.epochs = 5, .batch = 8, .window = 16});
   // The feed repeats, so that its first and last stretches are equally hard.
   const Series stretch = autoregression(20 * 16, 0.3, 2);
   const auto error_in_round = [&](Index rounds, double shift) {
@@ -134,13 +134,13 @@ TEST_CASE("on a random walk that has left its range, the forecast ties with the 
   const auto seed = GENERATE(1U, 2U, 3U);
   const Series year = autoregression(250, 1, seed);
   const Series later = autoregression(1000, 1, seed + 10, 1000);
-  const Model model = trained(year, {.epochs = 6});
+  const SmallModel model = trained(year, {.epochs = 6});
   CHECK(error_ratio(model, later) < 1.02);
   CHECK(std::abs(evaluate(model, later)[0].coverage - 0.683) < 0.08);
 }
 
 TEST_CASE("a feed's standard deviation follows a lasting change of scale, but not a spike") {
-  const Model model = trained(autoregression(600, 1, 1), {.epochs = 2});
+  const SmallModel model = trained(autoregression(600, 1, 1), {.epochs = 2});
   const Series later = autoregression(1000, 1, 2);
   for (const double factor : {0.4, 10.0}) {
     auto scaled = changed(later, 1, [=](double&, auto& readings) { readings[0].value *= factor; });
@@ -167,7 +167,7 @@ TEST_CASE("the deviation suits sticky prices and uneven gaps, at any scale") {
     }
     return series;
   };
-  const Model model = trained(ticks(1, 1), {.epochs = 1});
+  const SmallModel model = trained(ticks(1, 1), {.epochs = 1});
   for (const double scale : {1.0, 10.0}) {
     const Series later = ticks(2, scale);
     const Forecasts forecasts = predict(model, later, later.times(), {.before = true});
@@ -196,7 +196,7 @@ TEST_CASE("a feed's deviation grows with the lead, although weekends suggest tha
 
 TEST_CASE("on a short random walk, a chance gain does not displace the untrained model") {
   for (std::uint64_t seed = 1; seed <= 6; ++seed) {
-    Model model;
+    SmallModel model;
     const FitReport report = fit(model, autoregression(250, 1, seed), {.epochs = 10});
     CHECK((report.best_epoch == 0) == (model.calibration().follows_last[0] == 1));
   }
@@ -226,7 +226,7 @@ TEST_CASE("wildly irregular gaps cost few steps") {
     feed.push_back(time += std::exp(5 * random.normal()) + 1e-6,
                    std::array{Reading{0, random.normal()}});
   }
-  const Model model = trained(feed, {.epochs = 1});
+  const SmallModel model = trained(feed, {.epochs = 1});
   detail::CallPlan<float> plan(model.networks(), model.encoder());
   detail::WindowObserver observer(small, model.calibration());
   start_window(plan, observer, {&feed, 0, feed.size()});
@@ -244,13 +244,13 @@ TEST_CASE("training is bit-identical on any number of threads, and after a check
   CHECK(saved(trained(data, options, settings)) == expected);
 
   const Index stop = GENERATE(3, 4);  // at the end of an epoch, and within one
-  Model interrupted(settings);
+  SmallModel interrupted(settings);
   Trainer first(interrupted, data, options);
   const FitReport report = first.run([&](const FitStatus& status) { return status.update < stop; });
   CHECK(report.stopped);
   CHECK(report.best_epoch >= 1);
-  CHECK(interrupted.parameters() != Model(settings).parameters());
-  Model resumed({.seed = 2, .dropout = 0.1});
+  CHECK(interrupted.parameters() != SmallModel(settings).parameters());
+  SmallModel resumed({.seed = 2, .dropout = 0.1});
   Trainer second(resumed, data, options);
   restore(second, saved(first));
   CHECK_FALSE(second.run().stopped);
@@ -263,12 +263,12 @@ TEST_CASE("the model keeps the best epoch, and patience ends a run that does not
     return changed(reverting(40, 1), 1,
                    [=](double& time, auto& readings) { readings[0].value = slope * time; });
   };
-  Model model;
+  SmallModel model;
   std::ostringstream log;
   const FitReport report = fit(model, trend(1), trend(-1), {.epochs = 50, .patience = 2});
   CHECK(report.best_epoch == 0);
   CHECK(report.epochs == 2);
-  CHECK(model.parameters() == Model().parameters());
+  CHECK(model.parameters() == SmallModel().parameters());
   fit(model, trend(1), {.epochs = 2}, Progress(log));
   CHECK(log.str().find("epoch 2/2") != std::string::npos);
   CHECK(log.str().find("0 s left") != std::string::npos);
@@ -276,7 +276,7 @@ TEST_CASE("the model keeps the best epoch, and patience ends a run that does not
 
 TEST_CASE("bad training calls are refused by name, and leave the model as it was") {
   const std::vector<Series> data = reverting(40, 1);
-  Model model = trained(data, {.epochs = 1});
+  SmallModel model = trained(data, {.epochs = 1});
   const Numbers state = saved(model);
   const std::vector<Series> single_rows(20, data[0].slice(0, 1));
   check_error([&] { fit(model, {}); }, "nothing to learn from");
@@ -286,7 +286,7 @@ TEST_CASE("bad training calls are refused by name, and leave the model as it was
   check_error([&] { fit(model, data, {.validation_share = 1}); }, "share");
   check_error([&] { fit(model, data, {.channel_weights = {0}}); }, "positive weight");
   check_error([&] { fit(model, data, {.withhold = {.cut = 2}}); }, "withhold.cut");
-  check_error([&] { Model({.dropout = 1}); }, "dropout");
+  check_error([&] { SmallModel({.dropout = 1}); }, "dropout");
   CHECK(saved(model) == state);
 
   // Only equation (1) leaves the latent state without a bound.

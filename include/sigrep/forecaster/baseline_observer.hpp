@@ -16,7 +16,10 @@ class BaselineObserver {
         rules_(&parts.rules),
         filter_(parts.baseline),
         notebook_(parts.baseline.channels()),
-        summaries_(Summaries::Zero(parts.baseline.channels(), summary_count)) {}
+        summaries_(Summaries::Zero(parts.baseline.channels(), summary_count)) {
+    require(parts.baseline.channels() == calibration.follows_last.size(),
+            "model: its baseline does not fit its networks");
+  }
 
   static Wiring wiring(Index channels) {
     return {Notebook::clocks + channels * Notebook::inputs_per_channel, most_gates, true};
@@ -28,9 +31,9 @@ class BaselineObserver {
     summaries_.setZero();
   }
 
-  /// Takes in a row, passes each reading's note to `use`, and says whether the state should jump.
+  /// Takes in a row, adds each reading's note to `kept`, and says whether the state should jump.
   /// It does not for values that are known ahead alone, since those rows are only a timetable.
-  bool take(double time, std::span<const Reading> readings, auto&& use) {
+  bool take(double time, std::span<const Reading> readings, std::vector<Note>* kept = nullptr) {
     const auto known = [&](const Reading& one) {
       return baseline_->choices(one.channel).role == Role::known;
     };
@@ -40,15 +43,21 @@ class BaselineObserver {
     if (jumps) notebook_.turn_to(time);
     for (const Reading& reading : readings) {
       const Note note = note_of(time, reading);
-      notebook_.take(time, note);
-      use(note);
+      notebook_.take(note);
+      if (kept != nullptr) kept->push_back(note);
     }
     return jumps;
   }
 
+  /// The networks' inputs, the encoder's point and the model's t at the last jump.
+  void write(float* inputs, double* point) const {
+    notebook_.write(*calibration_, *rules_, inputs, point);
+  }
+  double age() const { return notebook_.age(*calibration_, *rules_); }
+
   Frame<float> frame(Index channel, double time, std::span<const Reading> known) {
     const ChannelChoices& choices = baseline_->choices(channel);
-    const auto summary = summaries_.row(channel);
+    const double* summary = &summaries_(channel, 0);
     const double since = time - summary[last_time];
     Frame<float> result{.channel = channel, .anchor = summary[last], .age = 0, .anchored = true};
     if (summary[count] > 0 &&
@@ -127,7 +136,7 @@ class BaselineObserver {
   Note note_of(double time, const Reading& reading) {
     const auto [channel, value] = reading;
     const ChannelChoices& choices = baseline_->choices(channel);
-    auto summary = summaries_.row(channel);
+    double* summary = &summaries_(channel, 0);
     const bool first = summary[count]++ == 0 || !choices.filtered();
     const auto [expected, deviation] =
         first ? Estimate{value, choices.unit} : filter_.expected(channel);
@@ -145,7 +154,7 @@ class BaselineObserver {
     follow(recent_innovation, z, rules_->recent_rate / 2);
     follow(recent_size, std::abs(z), rules_->recent_rate / 2);
 
-    Note note{channel};
+    Note note{channel, time};
     const auto set = [&](Note::Entry entry, double number) { note.numbers[entry] = float(number); };
     const double away = in_units(kept - choices.centre, choices.spread, 2 * rules_->familiar);
     set(Note::level, familiarity(choices, kept) * 2 * std::asinh(away / 2));

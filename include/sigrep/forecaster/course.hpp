@@ -2,31 +2,11 @@
 
 #include <sigrep/baseline/fit.hpp>
 #include <sigrep/forecaster/fit_error_laws.hpp>
+#include <sigrep/forecaster/split.hpp>
 #include <sigrep/forecaster/transcriber.hpp>
 #include <sigrep/njode/objective.hpp>
 
-namespace sigrep {
-
-/// The split that a Forecaster validates on. Series that share a clock also share their luck, so
-/// the end of each is held out. Whole series are if they are short, or far more than their rows, as
-/// subjects and simulated paths are.
-inline Split hold_out_by_shape(SeriesSpan data, double share, std::uint64_t seed = 0) {
-  constexpr Index fewest_series = 6;
-  constexpr Index short_rows = 16;
-  constexpr Index series_per_row = 40;
-  const std::vector<Index> lengths = detail::sorted_lengths(data);
-  const Index count = std::ssize(lengths);
-  if (count >= fewest_series &&
-      lengths[lengths.size() / 2] <= std::max(short_rows, count / series_per_row)) {
-    Split split = split_by_series(data, share, seed);
-    if (!detail::sorted_lengths(split.held_out).empty() &&
-        !detail::sorted_lengths(split.train).empty())
-      return split;
-  }
-  return split_by_time(data, share);
-}
-
-namespace detail {
+namespace sigrep::detail {
 
 /// The Course of a Forecaster: its baseline, and transcripts of that on the data.
 class ForecasterCourse final : public Course<float> {
@@ -49,11 +29,7 @@ class ForecasterCourse final : public Course<float> {
     if (!split.held_out.empty() && split.held_out[0].first_scored() == 0) proof_bar = 1;
     // What is left to learn is small beside the noise of validation, and later epochs are steadier.
     tie = 1e-3;
-    data_hash = hash_of(split);
-    mix_into(data_hash, wishes.horizon, wishes.allow_negative, wishes.choices.size());
-    for (const Role role : wishes.roles) mix_into(data_hash, role);
-    for (const double period : wishes.periods.value_or(std::vector{0.0}))
-      mix_into(data_hash, period);
+    data_hash = hash_of_run(split, wishes);
 
     if (fitted != nullptr) {
       parts_ = *fitted;
@@ -68,20 +44,7 @@ class ForecasterCourse final : public Course<float> {
     transcribe(split.held_out, syllabus);
     lessons = std::ssize(transcripts_);
     weigh_lessons();
-    if (fitted != nullptr) return;
-    Index rows = 0;
-    for (Index lesson = 0; const Transcript& one : transcripts_) {
-      if (lesson++ < training) {
-        rows += std::ssize(one.rows);
-      } else {
-        validation_rows += std::ranges::count(one.questions, true, &Transcript::Question::next);
-      }
-    }
-    if (training == 0) validation_rows = 0;
-    // The baseline has done most of the work, so a short run with strong decay suits what is left.
-    choose_sizes(std::max<Index>(rows, 1),
-                 {.updates = 600, .epochs = 12, .most_rows = 6'000'000, .decay = 2});
-    if (training > 0) fit_context_scales();
+    if (fitted == nullptr) fit_to_lessons();
   }
 
   void add(Index lesson, Random* /*random*/, Worksheet<float>& sheet) const override {
@@ -97,6 +60,31 @@ class ForecasterCourse final : public Course<float> {
   }
 
  private:
+  static std::uint64_t hash_of_run(const Split& split, const BaselineOptions& wishes) {
+    std::uint64_t hash = hash_of(split);
+    mix_into(hash, wishes.horizon, wishes.allow_negative, wishes.choices.size());
+    for (const Role role : wishes.roles) mix_into(hash, role);
+    for (const double period : wishes.periods.value_or(std::vector{0.0})) mix_into(hash, period);
+    return hash;
+  }
+
+  /// Fits the length of the run and the scales of the inputs to the transcripts.
+  void fit_to_lessons() {
+    Index rows = 0;
+    for (Index lesson = 0; const Transcript& one : transcripts_) {
+      if (lesson++ < training) {
+        rows += std::ssize(one.rows);
+      } else {
+        validation_rows += std::ranges::count(one.questions, true, &Transcript::Question::next);
+      }
+    }
+    if (training == 0) validation_rows = 0;
+    // The baseline has done most of the work, so a short run with strong decay suits what is left.
+    choose_sizes(std::max<Index>(rows, 1),
+                 {.updates = 600, .epochs = 12, .most_rows = 6'000'000, .decay = 2});
+    if (training > 0) fit_context_scales();
+  }
+
   void calibrate(SeriesSpan data, Index horizon) {
     Calibration& result = networks.calibration = Calibration(networks.shape.dim);
     result.observer = ObserverKind::baseline;
@@ -207,5 +195,4 @@ class ForecasterCourse final : public Course<float> {
   std::vector<Transcript> transcripts_;
 };
 
-}  // namespace detail
-}  // namespace sigrep
+}  // namespace sigrep::detail

@@ -12,8 +12,7 @@ std::vector<QuantileForecasts> predict_quantiles(const Forecaster<Channels>& mod
                                                  const std::vector<double>& levels,
                                                  const PredictOptions& options = {}) {
   const std::vector<std::span<const double>> lists(times.begin(), times.end());
-  return detail::answer_all(model.filter(), model.baseline(), model.calibration(), data, lists,
-                            levels, options, false);
+  return model.forecast(data, lists, levels, options, false);
 }
 
 /// How futures are drawn.

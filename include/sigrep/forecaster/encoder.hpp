@@ -1,7 +1,7 @@
 #pragma once
 
+#include <optional>
 #include <sigrep/njode/model.hpp>
-#include <variant>
 
 namespace sigrep::detail {
 
@@ -9,35 +9,26 @@ namespace sigrep::detail {
 template <Real T>
 class SizedEncoder {
  public:
-  explicit SizedEncoder(Index channels = 0) {
-    unroll<most_encoded>([&](auto at) {
-      if (channels == at() + 1) any_.template emplace<at() + 1>(DefaultEncoder<T, at() + 1>());
-    });
+  explicit SizedEncoder(Index channels) {
+    const int depth = default_depth(channels);
+    if (depth > 0) stream_.emplace(TensorShape{static_cast<int>(channels) + 1, depth});
   }
 
-  Index feature_count() const {
-    return std::visit([](const auto& one) { return one.feature_count(); }, any_);
-  }
+  Index feature_count() const { return stream_ ? stream_->features().size() : 0; }
 
   void encode(bool restart, const double* point, T* features) {
-    std::visit([&](auto& one) { one.encode(restart, point, features); }, any_);
+    if (!stream_) return;
+    if (restart) stream_->reset();
+    stream_->push(Vector<double>::Map(point, stream_->channels()));
+    std::copy_n(stream_->features().data(), feature_count(), features);
   }
 
   static void visit_fields(auto& self, auto&& visit) {
-    std::visit([&](auto& one) { decltype(one.encoder)::visit_fields(one.encoder, visit); },
-               self.any_);
+    if (self.stream_) SignatureStream<T>::visit_fields(*self.stream_, visit);
   }
 
  private:
-  static constexpr int most_encoded = 8;
-
-  template <int... At>
-  static auto any_of(std::integer_sequence<int, At...>)
-      -> std::variant<EncoderAdapter<T, NoEncoder>,
-                      EncoderAdapter<T, DefaultEncoder<T, At + 1>>...>;
-
-  decltype(any_of(std::make_integer_sequence<int, most_encoded>())) any_{
-      EncoderAdapter<T, NoEncoder>({})};
+  std::optional<SignatureStream<T>> stream_;
 };
 
 }  // namespace sigrep::detail

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 #include <sigrep/core/field_lists.hpp>
+#include <sigrep/core/finite.hpp>
+#include <sigrep/njode/frame.hpp>
 #include <vector>
 
 namespace sigrep::detail {
@@ -23,6 +25,17 @@ inline double normal_score(double share) {
   }
   return score;
 }
+
+/// The same for a level that a user gave.
+inline double score_of_level(double level) {
+  constexpr double least = 1e-12;
+  require(is_finite(level) && level >= least && level <= 1 - least,
+          "quantile: expected a level between 0 and 1, got ", level);
+  return normal_score(level);
+}
+
+/// The most factors that channels share. Up to so many channels, their correlations are exact.
+inline constexpr std::size_t most_factors = 32;
 
 /// The law of one channel's errors in standard deviations, as a map from normal scores: a table
 /// with a row for each doubling of the lead. Rows rise, so quantiles never cross.
@@ -61,6 +74,13 @@ struct ErrorLaw {
     const auto below = std::min(static_cast<std::size_t>(row), leads - 2);
     const double share = row - static_cast<double>(below);
     return (1 - share) * in_row(below) + share * in_row(below + 1);
+  }
+
+  /// The value at a normal score, for a forecast that was made in `frame`.
+  double quantile(double score, double mean, double deviation, const Frame<float>& frame) const {
+    if (deviation == 0) return mean;
+    const double value = mean + deviation * error(score, frame.age);
+    return std::max(frame.whole ? std::round(value) + 0.0 : value, frame.lowest);
   }
 
   static void visit_fields(auto& self, auto&& visit) {

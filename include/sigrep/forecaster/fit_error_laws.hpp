@@ -100,9 +100,6 @@ inline double correlation(const RowScores& a, const RowScores& b) {
   return product / std::sqrt(a_squares * b_squares);
 }
 
-/// The most factors that channels share. Up to so many channels, their correlations are exact.
-inline constexpr std::size_t most_factors = 32;
-
 /// Sets the loadings by a Cholesky factorisation of the correlations, which takes the channel with
 /// the most variance left as each next factor. It costs the channels times the factors.
 inline void fit_loadings(ErrorLaws& laws, const std::vector<RowScores>& scores) {

@@ -3,6 +3,7 @@
 #include <sigrep/forecaster/answers.hpp>
 #include <sigrep/forecaster/course.hpp>
 #include <sigrep/forecaster/encoder.hpp>
+#include <sigrep/forecaster/filter.hpp>
 
 namespace sigrep {
 
@@ -71,35 +72,27 @@ class Forecaster {
   /// For the library's own training and prediction.
   std::unique_ptr<detail::Course<float>> course(const detail::TrainingData& data,
                                                 const FitOptions& options, detail::Setup setup) {
-    using detail::Setup;
-    Index dim = channels();
-    if (!sized && setup != Setup::calibrated)
-      dim = std::max<Index>(detail::most_channels(data.series), 1);
+    if (setup == detail::Setup::calibrated) {
+      calibration().require_fitted();
+      return baseline().channels() > 0 ? baseline_course(networks_, &parts_, data, options)
+                                       : window_course(networks_, setup, data, options);
+    }
+    const Index dim = sized ? Channels : std::max<Index>(detail::most_channels(data.series), 1);
     detail::require_valid(wishes_, dim);
-    if (setup == Setup::calibrated) calibration().require_fitted();
-    const bool with_baseline =
-        setup == Setup::calibrated ? baseline().channels() > 0 : setup == Setup::fresh;
-    const bool keeps = networks_.wiring == wiring_for(dim, with_baseline);
-    const detail::Networks<float> start =
-        keeps ? networks_ : untrained(dim, with_baseline, networks_.options);
-    const auto publish = [this](const detail::Networks<float>& chosen,
-                                const detail::ForecasterParts& parts = {}) {
-      networks_ = chosen;
-      parts_ = parts;
-      encoder_ = encoder_for(chosen.shape.dim);
-    };
-    if (!with_baseline)
-      return std::make_unique<detail::WindowCourse<float>>(start, encoder_for(dim).clone(), data,
-                                                           options, setup, publish);
-    return std::make_unique<detail::ForecasterCourse>(
-        start, encoder_for(dim).clone(), setup == Setup::calibrated ? &parts_ : nullptr, wishes_,
-        data, options, publish);
+    return setup == detail::Setup::fresh
+               ? baseline_course(networks_for(dim, true), nullptr, data, options)
+               : window_course(networks_for(dim, false), setup, data, options);
+  }
+
+  std::vector<QuantileForecasts> forecast(SeriesSpan data, detail::TimeLists times,
+                                          std::span<const double> levels,
+                                          const PredictOptions& options, bool hides) const {
+    return detail::answer_all(networks_, encoder_, parts_, data, times, levels, options, hides);
   }
 
   std::vector<Forecasts> forecast(SeriesSpan data, detail::TimeLists times,
                                   const PredictOptions& options, bool hides) const {
-    auto all =
-        detail::answer_all(filter(), baseline(), calibration(), data, times, {}, options, hides);
+    auto all = forecast(data, times, {}, options, hides);
     return {std::make_move_iterator(all.begin()), std::make_move_iterator(all.end())};
   }
   ///@}
@@ -141,12 +134,48 @@ class Forecaster {
     return result;
   }
 
+  /// The present networks if they have these sizes, and else untrained ones.
+  detail::Networks<float> networks_for(Index dim, bool with_baseline) const {
+    return networks_.wiring == wiring_for(dim, with_baseline)
+               ? networks_
+               : untrained(dim, with_baseline, networks_.options);
+  }
+
+  void adopt(const detail::Networks<float>& networks) {
+    networks_ = networks;
+    encoder_ = encoder_for(networks.shape.dim);
+  }
+
   /// Gives the networks the sizes of those that are about to be loaded.
   void resize(int dim, bool with_baseline) {
     require(dim >= 1 && dim <= most_forecast_channels, "the stored channels are corrupt: ", dim);
-    if (networks_.wiring == wiring_for(dim, with_baseline)) return;
-    networks_ = untrained(dim, with_baseline, networks_.options);
-    encoder_ = encoder_for(dim);
+    adopt(networks_for(dim, with_baseline));
+  }
+
+  /// With `fitted` parts, the course keeps them and the calibration.
+  std::unique_ptr<detail::Course<float>> baseline_course(const detail::Networks<float>& start,
+                                                         const detail::ForecasterParts* fitted,
+                                                         const detail::TrainingData& data,
+                                                         const FitOptions& options) {
+    return std::make_unique<detail::ForecasterCourse>(
+        start, encoder_for(start.shape.dim).clone(), fitted, wishes_, data, options,
+        [this](const detail::Networks<float>& chosen, const detail::ForecasterParts& parts) {
+          adopt(chosen);
+          parts_ = parts;
+        });
+  }
+
+  /// The course of a model of format version 1, which has no baseline.
+  std::unique_ptr<detail::Course<float>> window_course(const detail::Networks<float>& start,
+                                                       detail::Setup setup,
+                                                       const detail::TrainingData& data,
+                                                       const FitOptions& options) {
+    return std::make_unique<detail::WindowCourse<float>>(
+        start, encoder_for(start.shape.dim).clone(), data, options, setup,
+        [this](const detail::Networks<float>& chosen) {
+          adopt(chosen);
+          parts_ = {};
+        });
   }
 
   BaselineOptions wishes_;

@@ -25,6 +25,7 @@ struct Note {
   };
 
   Index channel = 0;
+  double time = 0;
   std::array<float, entries> numbers{};
 };
 
@@ -53,9 +54,9 @@ class Notebook {
     gap_ = time - std::exchange(time_, time);
   }
 
-  void take(double time, const Note& note) {
+  void take(const Note& note) {
     std::ranges::copy(note.numbers, &notes_(note.channel, 0));
-    times_[note.channel] = time;
+    times_[note.channel] = note.time;
     path_[note.channel] += note.numbers[Note::innovation];
   }
 

@@ -50,10 +50,9 @@ class Transcriber {
       Transcript* open = result.empty() ? nullptr : &result.back();
       choose_withheld(series, row, random);
       if (shown_.empty() && !withheld_.empty()) continue;
-      const auto keep = [&](const Note& note) {
-        if (open != nullptr) open->notes.push_back(note);
-      };
-      if (!observer_.take(series.time(row), shown_, keep) || open == nullptr) continue;
+      const bool jumps =
+          observer_.take(series.time(row), shown_, open != nullptr ? &open->notes : nullptr);
+      if (!jumps || open == nullptr) continue;
       ask_about(series, row, random, *open);
       open->rows.push_back({series.time(row), open->notes.size(), open->questions.size()});
     }
@@ -68,8 +67,6 @@ class Transcriber {
 
   /// The weight of a lead beyond the horizon that was asked for.
   static constexpr double beyond_horizon = 0.1;
-
-  static constexpr double far = 1e6;  // standard deviations; its square fits a float
 
   /// With few readings a steady estimate matters more than an unbiased one, so the tolerance grows
   /// as the root of their number, from one standard deviation.
@@ -144,9 +141,10 @@ class Transcriber {
       if (frame.unit == 0) continue;
       const double root = std::sqrt(weight) * (given.size() > 0 ? given[channel] * frame.unit : 1);
       // A reading is asked for at several leads, whose weights add up to about 2.
-      to.targets.push_back({float(in_units(value - frame.anchor, frame.unit, far)), float(root),
-                            float(root * root), float(2 * root * root * root * root / weight),
-                            mean_tolerance(channel), float(squared_error_limit)});
+      to.targets.push_back({float(in_units(value - frame.anchor, frame.unit, farthest_target)),
+                            float(root), float(root * root),
+                            float(2 * root * root * root * root / weight), mean_tolerance(channel),
+                            float(squared_error_limit)});
       to.frames.push_back(frame);
       to.silenced.push_back(std::ranges::binary_search(withheld_, channel, {}, &Reading::channel));
     }

@@ -45,21 +45,21 @@ struct Transcript {
     plan.start();
     for (auto row = rows.begin(); row != rows.end(); ++row) {
       notebook.turn_to(row->time);
-      while (note < row->end_note) notebook.take(row->time, notes[note++]);
+      while (note < row->end_note) notebook.take(notes[note++]);
       plan.jump(row->time, arriving, [&](float* inputs, double* point) {
         notebook.write(calibration, rules, inputs, point);
         return notebook.age(calibration, rules);
       });
       // The solver runs forwards only, so the next jump's state is taken on the way.
       bool waiting = row + 1 != rows.end();
-      const auto pass = [&](double time) {
+      const auto arrive_by = [&](double time) {
         if (!waiting || row[1].time > time) return;
         arriving = plan.state_before_jump(row[1].time);
         waiting = false;
       };
       for (; question < row->end_question; ++question) {
         const Question& asked = questions[question];
-        pass(asked.time);
+        arrive_by(asked.time);
         plan.read(plan.state_at(asked.time));
         for (; frame < asked.end_frame; ++frame) {
           Target<float> target = targets[frame];
@@ -67,7 +67,7 @@ struct Transcript {
           sheet.add(frames[frame], target);
         }
       }
-      pass(std::numeric_limits<double>::max());
+      arrive_by(std::numeric_limits<double>::max());
     }
   }
 };

@@ -106,13 +106,19 @@ class Course {
   /// them. It is empty if none are given.
   Eigen::ArrayXd channel_root_weights() const {
     if (options.channel_weights.empty()) return {};
-    const Index given = std::ssize(options.channel_weights);
     Eigen::ArrayXd roots = Eigen::ArrayXd::Zero(networks.shape.dim);
-    roots.head(given) = Eigen::ArrayXd::Map(options.channel_weights.data(), given).sqrt();
-    const Eigen::ArrayXd errors = roots * networks.calibration.channels.step.array();
-    const auto scored = static_cast<double>((errors > 0).count());
+    double scored = 0;
+    double norm = 0;  // of the usual errors, whose squares may not fit a double
+    for (Index channel = 0; const double weight : options.channel_weights) {
+      roots[channel] = std::sqrt(weight);
+      const double error = roots[channel] * networks.calibration.channels.step[channel];
+      scored += error > 0 ? 1 : 0;
+      norm = std::hypot(norm, error);
+      ++channel;
+    }
     require(scored > 0, "channel_weights: no channel that varies has a positive weight");
-    return roots * (std::sqrt(scored) / errors.matrix().stableNorm());
+    for (double& root : roots) root *= std::sqrt(scored) / norm;
+    return roots;
   }
 };
 

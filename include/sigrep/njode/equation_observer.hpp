@@ -1,20 +1,19 @@
 #pragma once
 
-#include <sigrep/njode/summary_observer.hpp>
+#include <sigrep/njode/window_state.hpp>
 
 namespace sigrep::detail {
 
 /// The observer of the talk's equation (1): the networks read tau, X_0 and the path, and nothing is
 /// despiked or adapted. Y is measured from X_0, so that the model follows a series anywhere.
-class EquationObserver {
+class EquationObserver : public WindowState {
  public:
   EquationObserver(const NjodeShape& shape, const Calibration& calibration)
-      : calibration_(&calibration), last_(shape.dim), origin_(Vector<double>::Zero(shape.dim)) {}
+      : WindowState(shape.dim, calibration), origin_(Vector<double>::Zero(shape.dim)) {}
 
   void start(double time, const LastReadings& carried) {
-    last_.assign(carried);
+    WindowState::start(time, carried);
     origin_ = last_.value;
-    start_ = time_ = time;
   }
 
   template <Real T>
@@ -23,25 +22,24 @@ class EquationObserver {
       if (time == start_ || last_.known[channel] == 0) origin_[channel] = value;
     }
     last_.update(time_ = time, readings);
-    const ChannelScales& scales = calibration_->channels;
     const double limit = calibration_->rules.input_clip;  // only so that a float holds the powers
     point[0] = age() / calibration_->span;
     inputs[0] = T(2 * point[0]);
     for (Index channel = 0; channel < origin_.size(); ++channel) {
-      const double away = last_.known[channel] != 0 ? origin_[channel] - scales.centre[channel] : 0;
-      inputs[1 + channel] = T(in_units(away, scales.spread[channel], limit));
-      point[1 + channel] = in_units(last_.value[channel] - origin_[channel],
-                                    usual_travel(channel, *calibration_), limit);
+      const double away =
+          last_.known[channel] != 0 ? origin_[channel] - scales().centre[channel] : 0;
+      inputs[1 + channel] = T(in_units(away, scales().spread[channel], limit));
+      point[1 + channel] =
+          in_units(last_.value[channel] - origin_[channel], usual_travel(channel), limit);
     }
   }
 
   template <Real T>
   Frame<T> frame(Index channel, double time) const {
-    const ChannelScales& scales = calibration_->channels;
-    if (last_.known[channel] == 0) return {channel, scales.centre[channel], scales.spread[channel]};
-    const double age = std::max(time - last_.time[channel], calibration_->shortest_lead);
-    Frame<T> result{channel, origin_[channel], usual_travel(channel, *calibration_),
-                    age / scales.gap[channel]};
+    if (last_.known[channel] == 0)
+      return {channel, scales().centre[channel], scales().spread[channel]};
+    const double age = lead(channel, time);
+    Frame<T> result{channel, origin_[channel], usual_travel(channel), age / scales().gap[channel]};
     if (age > 0) result.log_age = T(std::log(result.age));
     return result;
   }
@@ -51,22 +49,12 @@ class EquationObserver {
     return true;
   }
 
-  const LastReadings& last() const { return last_; }
-  double time() const { return time_; }
-  double age() const { return time_ - start_; }
-
   static void visit_fields(auto& self, auto&& visit) {
-    visit("start", self.start_);
-    visit("time", self.time_);
-    visit("last", self.last_);
+    WindowState::visit_fields(self, visit);
     visit("origin", self.origin_);
   }
 
  private:
-  const Calibration* calibration_;
-  double start_ = 0;
-  double time_ = 0;
-  LastReadings last_;
   Vector<double> origin_;  // X_0; for a channel that starts late, its first reading
 };
 

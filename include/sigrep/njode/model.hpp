@@ -8,13 +8,17 @@
 
 namespace sigrep {
 
+namespace detail {
+constexpr int default_depth(Index channels) { return channels <= 3 ? 3 : channels <= 8 ? 2 : 0; }
+}  // namespace detail
+
 /// The signature of time and `Channels` channels, as deep as keeps it below 100 terms: depth 3 up
 /// to 3 channels, depth 2 up to 8, and none beyond, where summaries and recurrence carry the
 /// history.
 template <Real T, int Channels>
 using DefaultEncoder =
-    std::conditional_t<(Channels > 8), NoEncoder,
-                       SignatureStream<T, Channels + 1, (Channels <= 3 ? 3 : 2)>>;
+    std::conditional_t<detail::default_depth(Channels) == 0, NoEncoder,
+                       SignatureStream<T, Channels + 1, detail::default_depth(Channels)>>;
 
 /// The path-dependent neural jump ODE, which learns E[X_t | the observations so far]:
 ///
@@ -61,7 +65,9 @@ class PdNjOde {
   Index parameter_count() const { return networks_.parameter_count(); }
 
   /// An online filter that has seen nothing. The model must outlive it, and not change meanwhile.
-  Filter<T, Encoder> filter() const& { return {networks_, encoder_, {Shape, calibration()}}; }
+  Filter<T, Encoder> filter() const& {
+    return {networks_, encoder_, detail::WindowReaders(Shape, calibration())};
+  }
   void filter() const&& = delete;
 
   ///@{

@@ -50,10 +50,8 @@ inline std::vector<Query> open_queries(const Series& series, std::span<const dou
                                        bool before, bool hides, const Calibration& calibration,
                                        Forecasts& forecasts) {
   const ChannelScales& scales = calibration.channels;
-  forecasts.mean =
-      scales.centre.head(series.channels()).transpose().replicate(std::ssize(times), 1);
-  forecasts.deviation =
-      scales.spread.head(series.channels()).transpose().replicate(std::ssize(times), 1);
+  forecasts.mean.setZero(std::ssize(times), series.channels());
+  forecasts.deviation = forecasts.mean;
   std::vector<Query> queries;
   for (const double time : times) {
     const Index position = std::ssize(forecasts.reach);
@@ -61,6 +59,10 @@ inline std::vector<Query> open_queries(const Series& series, std::span<const dou
     const Index rows =
         std::min(series.rows_until(time, before), hides ? series.first_hidden() : series.size());
     if (rows == 0) {
+      for (Index channel = 0; channel < series.channels(); ++channel) {
+        forecasts.mean(position, channel) = scales.centre[channel];
+        forecasts.deviation(position, channel) = scales.spread[channel];
+      }
       forecasts.reach.push_back(Reach::no_history);
       continue;
     }

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <sigrep/njode/calibration.hpp>
-#include <sigrep/njode/frame.hpp>
+#include <sigrep/njode/window_state.hpp>
 
 namespace sigrep::detail {
 
@@ -12,22 +11,14 @@ inline bool is_wild(const SummaryRules& rules, double move, double step, double 
   return std::abs(move) > rules.wild * step * std::sqrt(std::max(gaps, 1.0));
 }
 
-/// How far a channel moves in a usual window, which is the unit of the encoder's path.
-inline double usual_travel(Index channel, const Calibration& calibration) {
-  const ChannelScales& scales = calibration.channels;
-  return std::min(scales.spread[channel],
-                  scales.step[channel] * std::sqrt(calibration.span / scales.gap[channel]));
-}
-
 /// The observer of `NjodeInputs::last_value` and `summaries`, and of every model of format version
 /// 1. It keeps running summaries of each channel since the start of a window, with wild jumps taken
 /// out. It works in double and in the user's units, and narrows only scaled differences.
-class SummaryObserver {
+class SummaryObserver : public WindowState {
  public:
   SummaryObserver(const NjodeShape& shape, const Calibration& calibration)
-      : calibration_(&calibration),
+      : WindowState(shape.dim, calibration),
         extent_(extent_of(shape.inputs)),
-        last_(shape.dim),
         summaries_(Summaries::Zero(shape.dim, summary_count)) {}
 
   static Wiring wiring(const NjodeShape& shape) {
@@ -35,12 +26,10 @@ class SummaryObserver {
     return {extent.clocks + shape.dim * extent.per_channel, extent.gates, extent.clocks > 1};
   }
 
-  /// Begins a window at `time`; `carried` may have fewer channels, or be this observer's own.
   void start(double time, const LastReadings& carried) {
-    last_.assign(carried);
+    WindowState::start(time, carried);
     for (Index channel = 0; channel < summaries_.rows(); ++channel)
       begin_channel(channel, last_.value[channel]);
-    start_ = time_ = time;
   }
 
   /// Takes in one row, and writes the inputs that hold until the next, and the encoder's point.
@@ -56,8 +45,7 @@ class SummaryObserver {
     for (Index channel = 0; channel < summaries_.rows(); ++channel) {
       const bool known = last_.known[channel] != 0 && scales().count[channel] > 0;
       const double way = summaries_(channel, latest) - summaries_(channel, first);
-      point[1 + channel] =
-          known ? in_units(way, usual_travel(channel, *calibration_), rules().path_limit) : 0;
+      point[1 + channel] = known ? in_units(way, usual_travel(channel), rules().path_limit) : 0;
       const ChannelInputs own = known ? channel_inputs(channel) : ChannelInputs{};
       for (Index at = 0; at < extent_.per_channel; ++at) *inputs++ = T(own.data()[at]);
     }
@@ -68,7 +56,7 @@ class SummaryObserver {
   Frame<T> frame(Index channel, double time) const {
     Frame<T> result{channel, scales().centre[channel], scales().spread[channel]};
     if (last_.known[channel] == 0) return result;
-    const double age = std::max(time - last_.time[channel], calibration_->shortest_lead);
+    const double age = lead(channel, time);
     result.age = age / scales().gap[channel];
     if (age > 0)
       result.log_age = T(std::log(std::clamp(result.age, rules().youngest, rules().oldest)));
@@ -95,18 +83,8 @@ class SummaryObserver {
     return !is_wild(rules(), value - frame.anchor, frame.unit, frame.age);
   }
 
-  const LastReadings& last() const { return last_; }
-
-  /// The time of the last row.
-  double time() const { return time_; }
-
-  /// The time from the window's start to its last row.
-  double age() const { return time_ - start_; }
-
   static void visit_fields(auto& self, auto&& visit) {
-    visit("start", self.start_);
-    visit("time", self.time_);
-    visit("last", self.last_);
+    WindowState::visit_fields(self, visit);
     visit("summaries", self.summaries_);
   }
 
@@ -137,12 +115,11 @@ class SummaryObserver {
   using ChannelInputs = std::array<double, 8>;
 
   const SummaryRules& rules() const { return calibration_->summary_rules; }
-  const ChannelScales& scales() const { return calibration_->channels; }
 
   void begin_channel(Index channel, double value) {
     const double away = value - scales().centre[channel];
     const bool wild = is_wild(rules(), away, scales().spread[channel]);
-    summaries_.row(channel).setConstant(wild ? scales().centre[channel] : value);
+    std::fill_n(&summaries_(channel, 0), summary_count, wild ? scales().centre[channel] : value);
     summaries_(channel, count) = summaries_(channel, moves) = 0;
     summaries_(channel, activity) = 1;
     summaries_(channel, wild_jump) = wild && scales().wanders[channel] == 0 ? std::abs(away) : 0;
@@ -150,7 +127,7 @@ class SummaryObserver {
 
   void summarise(const Reading& reading) {
     const auto [channel, value] = reading;
-    auto summary = summaries_.row(channel);
+    double* summary = &summaries_(channel, 0);
     if (summary[count] == 0) {
       begin_channel(channel, value);
       summary[count] = 1;
@@ -174,7 +151,7 @@ class SummaryObserver {
   }
 
   void track_activity(Index channel, double move) {
-    auto summary = summaries_.row(channel);
+    double* summary = &summaries_(channel, 0);
     const double size =
         in_units(move, scales().move[channel], rules().activity_cap * summary[activity]);
     const double rate = std::max(1 / (1 + ++summary[moves]), rules().activity_rate);
@@ -226,11 +203,7 @@ class SummaryObserver {
             way_to(channel, recent)};
   }
 
-  const Calibration* calibration_;
   Extent extent_;
-  double start_ = 0;
-  double time_ = 0;
-  LastReadings last_;
   Summaries summaries_;
 };
 

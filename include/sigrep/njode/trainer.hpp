@@ -101,6 +101,9 @@ class Trainer {
   }
 
   void set_up(detail::Setup setup) {
+    require(make_course_ != nullptr,
+            "checkpoint: it is of another format version than this run; "
+            "load it into a trainer that has not run yet");
     auto course = make_course_(setup);
     require(course->validation_rows > 0 || course->ends_on_all,
             "validation: no observation to validate on; supply more data");
@@ -112,8 +115,9 @@ class Trainer {
     best_ = {0, 0, networks.weights.array(0), networks.calibration.follows_last};
   }
 
-  FitReport run_until(Communicator& communicator,
-                      const std::function<bool(const FitStatus&)>& proceed) {
+  [[gnu::noinline]] FitReport run_until(Communicator& communicator,
+                                        const std::function<bool(const FitStatus&)>& proceed) {
+    make_course_ = nullptr;
     detail::Descent<T>& descent = *descent_;
     const Adam<T>& adam = descent.adam;
     require(adam.steps() >= 0, "checkpoint: its number of updates is negative");
@@ -192,16 +196,22 @@ class Trainer {
     communicator.sum(std::span(&loss, 1));
     communicator.sum(std::span(gains.data(), static_cast<std::size_t>(gains.size())));
     descent_->require_finite(loss);
-    return {loss / static_cast<double>(std::max<Index>(count, 1)),
-            gains.col(0).array() / (gains.col(1).array() + 1e-100).sqrt()};
+    Eigen::ArrayXd proofs(gains.rows());
+    for (Index channel = 0; channel < proofs.size(); ++channel) {
+      proofs[channel] = gains(channel, 0) / std::sqrt(gains(channel, 1) + 1e-100);
+    }
+    return {loss / static_cast<double>(std::max<Index>(count, 1)), proofs};
   }
 
   Candidate validate(Communicator& communicator) {
     const auto [loss, proofs] = score(descent_->average, communicator);
     validation_loss_ = loss;
     const bool falls_back = options().fallback && course_->networks.wiring.gates > 1;
-    return {descent_->epoch(), loss, descent_->average,
-            (proofs <= course_->proof_bar).template cast<Index>() * Index{falls_back}};
+    Vector<Index> follows(proofs.size());
+    for (Index channel = 0; channel < proofs.size(); ++channel) {
+      follows[channel] = Index{falls_back && proofs[channel] <= course_->proof_bar};
+    }
+    return {descent_->epoch(), loss, descent_->average, follows};
   }
 
   /// Weights that forecast no channel replace the untrained ones only by more than chance, which is
@@ -209,7 +219,9 @@ class Trainer {
   bool improves(const Candidate& candidate) const {
     if (best_.epoch > 0) return candidate.loss < best_.loss * (1 + course_->tie);
     if (candidate.follows_last.minCoeff() == 0) return candidate.loss < best_.loss;
-    return candidate.loss < best_.loss * (1 - 4 / static_cast<double>(course_->validation_rows));
+    constexpr double chance_parts = 4;
+    return candidate.loss <
+           best_.loss * (1 - chance_parts / static_cast<double>(course_->validation_rows));
   }
 
   detail::Networks<T> networks_of(const Candidate& candidate) const {
@@ -219,6 +231,7 @@ class Trainer {
     return result;
   }
 
+  // A checkpoint of format version 1 needs another course, so this holds the data until a run.
   std::function<std::unique_ptr<detail::Course<T>>(detail::Setup)> make_course_;
   detail::Setup setup_ = detail::Setup::fresh;
   std::unique_ptr<detail::Course<T>> course_;

@@ -170,7 +170,8 @@ class WindowCourse final : public Course<T> {
     for (const auto& [channel, value] : series.readings(row)) {
       if (!counts(channel)) continue;
       const Frame<T> frame = observer.frame<T>(channel, series.time(row));
-      const double change_of_unit = in_units(frame.unit, sheet.plan.frames[before].unit, far);
+      const double change_of_unit =
+          in_units(frame.unit, sheet.plan.frames[before].unit, farthest_target);
       sheet.add(frame, target(observer, frame, value,
                               sheet.targets[before++].root_weight * change_of_unit, true));
     }
@@ -182,11 +183,9 @@ class WindowCourse final : public Course<T> {
     // Long gaps count like usual ones, or a few of them would decide.
     const T evidence =
         frame.anchored && root_weight > 0 && !after ? T(1 / std::max(frame.age, 1.0)) : 0;
-    return {T(in_units(value - frame.anchor, frame.unit, far)), T(root_weight), evidence,
-            evidence * evidence};
+    return {T(in_units(value - frame.anchor, frame.unit, farthest_target)), T(root_weight),
+            evidence, evidence * evidence};
   }
-
-  static constexpr double far = 1e6;  // its square fits a float
 
   Split split_;
   Publish publish_;

@@ -32,8 +32,8 @@ inline void add_requests(const Series& series, const std::vector<Query>& queries
 }
 
 template <Real T>
-void answer(std::span<const Request> requests, const Networks<T>& networks, CallPlan<T>& plan,
-            Pass<T>& pass) {
+void answer_requests(std::span<const Request> requests, const Networks<T>& networks,
+                     CallPlan<T>& plan, Pass<T>& pass) {
   plan.clear();
   WindowObserver observer(networks.shape, networks.calibration);
   for (const auto& [window, queries, forecasts] : requests) {
@@ -62,9 +62,11 @@ void answer(std::span<const Request> requests, const Networks<T>& networks, Call
 
 /// The forecasts of a model whose observer reads windows, many of which share each product.
 template <Real T>
-std::vector<Forecasts> forecast_windows(const Networks<T>& networks, const AnyEncoder<T>& encoder,
-                                        SeriesSpan data, TimeLists times,
-                                        const PredictOptions& options, bool hides) {
+[[gnu::noinline]] std::vector<Forecasts> forecast_windows(const Networks<T>& networks,
+                                                          const AnyEncoder<T>& encoder,
+                                                          SeriesSpan data, TimeLists times,
+                                                          const PredictOptions& options,
+                                                          bool hides) {
   const Calibration& calibration = networks.calibration;
   require_answerable(data, times, calibration);
   std::vector<Forecasts> results(data.size());
@@ -82,7 +84,7 @@ std::vector<Forecasts> forecast_windows(const Networks<T>& networks, const AnyEn
   }
   parallel_for(tiles, options.threads, [&](Index tile, int worker) {
     auto& [plan, pass] = workers[static_cast<std::size_t>(worker)];
-    answer<T>(
+    answer_requests<T>(
         {requests.begin() + count * tile / tiles, requests.begin() + count * (tile + 1) / tiles},
         networks, plan, pass);
   });

@@ -11,7 +11,7 @@ void show_row(CallPlan<T>& plan, WindowObserver& observer, const Series& series,
   const double time = series.time(row);
   plan.jump(time, plan.state_before_jump(time), [&](T* inputs, double* point) {
     observer.observe(time, series.readings(row), inputs, point);
-    return observer.age();
+    return observer.state().age();
   });
 }
 

@@ -7,6 +7,9 @@
 
 namespace sigrep::detail {
 
+/// A target is cut off at so many of its frame's units, whose square fits a float.
+inline constexpr double farthest_target = 1e6;
+
 /// The reading that the forecast in a frame is scored against.
 template <Real T>
 struct Target {
