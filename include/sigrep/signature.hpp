@@ -31,6 +31,7 @@
 #include <sigrep/signature/tensor_words.hpp>
 #include <sigrep/signature/walk.hpp>
 #include <sigrep/signature/window_lanes.hpp>
+#include <sigrep/signature/window_peeler.hpp>
 #include <sigrep/signature/window_queue.hpp>
 #include <sigrep/signature/word_set.hpp>
 #include <sigrep/signature/word_stream.hpp>

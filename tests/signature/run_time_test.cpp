@@ -149,7 +149,9 @@ TEST_CASE("windows on the lanes agree with the definition and with finite differ
   const int dim = GENERATE(1, 3);
   const Index points = GENERATE(1, 2, 9, 150, 100'000);
   CAPTURE(dim, points);
-  const Paths paths = dynamic_walks(dim, {20, 0, 1, 420, 2, 9, 10});
+  // The backward pass takes the first batch path by path, and the second on the lanes.
+  const Paths paths = GENERATE_COPY(dynamic_walks(dim, {20, 0, 1, 420, 2, 9, 10}),
+                                    dynamic_walks(dim, {20, 0, 1, 30, 2, 9, 10, 29, 25, 30, 19}));
   const RowMatrix<double> rows = sliding_signatures(paths, 3, points, {.threads = 1});
   CHECK(flat(sliding_signatures(paths, 3, points, {.threads = 3})) == flat(rows));
   Index row = 0;

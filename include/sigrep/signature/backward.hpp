@@ -73,7 +73,7 @@ void differentiate(S shape, const Paths<T>& paths, const T* signatures, const T*
   if constexpr (may_walk<S>) {
     const Index steps = paths.steps();
     if (!closed_form && paths.size() == 1 && steps > 0 && steps <= max_peeled_steps<T>(shape)) {
-      Peeler<T, S>(shape).write_step_gradients(paths[0], signatures, cotangents, gradients);
+      write_peeled_gradients(shape, paths[0], signatures, cotangents, gradients);
       finite = step_to_point_gradients(dim, gradients, steps);
     } else if (!closed_form) {
       finite = differentiate_on_lanes(TensorWords<T, S>(shape, shape.depth), paths, signatures,

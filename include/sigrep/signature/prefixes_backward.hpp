@@ -2,125 +2,52 @@
 
 #include <sigrep/signature/backward.hpp>
 #include <sigrep/signature/prefixes.hpp>
+#include <sigrep/signature/window_peeler.hpp>
 
 namespace sigrep {
 namespace detail {
 
-/// The backward pass of the windows that end at each point of a path, in double and in memory that
-/// depends on no length. A window of `reach` steps holds one split, a multiple of `reach`, and is
-/// left (x) right about it. One sweep peels the right factors of a split, and one the left.
-template <Real T, class S>
-class WindowPeeler {
-  using Wide = TensorBuffer<double, S>;
-
- public:
-  explicit WindowPeeler(S shape)
-      : shape_(shape),
-        stepper_(shape),
-        peeler_(shape),
-        left_(shape.size),
-        right_(shape.size),
-        cotangent_(shape.size),
-        adjoint_(shape.size),
-        unused_(shape.size) {}
-
-  /// Adds the gradient of each step at the point where the step ends.
-  void add_step_gradients(Points<T> path, Index reach, const T* cotangents, T* gradients) {
-    for (Index split = 0; split < path.steps(); split += reach) {
-      const Split around{path.data + split * shape_.dim, cotangents + split * shape_.size,
-                         gradients + split * shape_.dim, split > 0 ? reach : 0,
-                         std::min(reach, path.steps() - split)};
-      peel_right(around);
-      if (split > 0) peel_left(around);
-    }
-  }
-
- private:
-  /// Window j = 1 ... windows runs from point j - before to point j, counted from the split. If
-  /// `before` is 0 it starts at the split.
-  struct Split {
-    const T* points;
-    const T* cotangents;
-    T* gradients;
-    Index before;
-    Index windows;
+/// Adds the gradient of each step of these paths, which come longest first.
+template <class V, Real T, class S>
+void peel_windows(S shape, std::span<const Segment<T>> paths, Index reach, const T* cotangents,
+                  T* out, int threads) {
+  using Worker = WindowPeeler<V, T, S>;
+  const auto run = [&](Index group, Worker& worker) {
+    const auto rest = paths.subspan(static_cast<std::size_t>(group * Worker::lanes));
+    worker.add_step_gradients(rest.first(std::min<std::size_t>(rest.size(), Worker::lanes)));
   };
-
-  void peel_right(const Split& split) {
-    const Index dim = shape_.dim;
-    const Index size = shape_.size;
-    const Index earlier = std::max<Index>(split.before - split.windows, 0);
-    stepper_.integrate(left_.data(), split.points - earlier * dim, earlier);
-    stepper_.integrate(right_.data(), split.points, split.windows);
-    std::fill_n(adjoint_.data(), size, 0.0);
-    for (Index j = split.windows; j > 0; --j) {
-      convert(split.cotangents + j * size, size, cotangent_.data());
-      if (split.before > 0) {
-        pull_back(unused_, adjoint_);
-        if (j > 1) {
-          stepper_.prepend(left_.data(), left_.data(), split.points + (j - 1 - split.before) * dim);
-        }
-      } else {
-        add_scaled(shape_.size, adjoint_.data(), adjoint_.data(), 1.0, cotangent_.data());
-      }
-      peeler_.peel_back(right_.data(), adjoint_.data(), split.points + (j - 1) * dim,
-                        split.gradients + j * dim);
-    }
-  }
-
-  /// It starts from the left factor of window 1, where the first sweep ended.
-  void peel_left(const Split& split) {
-    const Index dim = shape_.dim;
-    const Index size = shape_.size;
-    set_identity(size, right_.data());
-    std::fill_n(adjoint_.data(), size, 0.0);
-    for (Index j = 1; j < split.before; ++j) {
-      if (j <= split.windows) {
-        stepper_.append(right_.data(), right_.data(), split.points + (j - 1) * dim);
-        convert(split.cotangents + j * size, size, cotangent_.data());
-        pull_back(adjoint_, unused_);
-      }
-      const Index start = (j - split.before) * dim;
-      peeler_.peel_front(shape_.depth, left_.data(), adjoint_.data(), split.points + start,
-                         split.gradients + start + dim);
-    }
-  }
-
-  void pull_back(Wide& to_left, Wide& to_right) {
-    multiply_backward(shape_, left_.data(), right_.data(), cotangent_.data(), to_left.data(),
-                      to_right.data());
-  }
-
-  S shape_;
-  Stepper<double, S> stepper_;
-  Peeler<double, S> peeler_;
-  Wide left_;
-  Wide right_;
-  Wide cotangent_;
-  Wide adjoint_;
-  Wide unused_;
-};
+  parallel_chunks<Worker>(ceil_div(std::ssize(paths), Worker::lanes), 1, threads, run, shape, reach,
+                          cotangents, out);
+}
 
 template <Real T, class S>
 void differentiate_windows(S shape, const Paths<T>& paths, Index reach, const T* cotangents, T* out,
                            Execution execution) {
+  require_thread_count(execution.threads);
   const std::vector<Index> offsets = paths.offsets();
-  const auto differentiate_path = [&](Index path, WindowPeeler<T, S>& peeler) {
-    const Points<T> points = paths[path];
-    const T* const own = cotangents + offsets.data()[path] * shape.size;
-    T* const gradients = out + offsets.data()[path] * shape.dim;
+  for (Index path = 0; path < paths.size(); ++path) {
     paths.require_finite(path);
-    require(all_finite(own, points.count * shape.size), "cotangents of ", paths.name(path),
-            ": expected finite numbers");
-    std::fill_n(gradients, points.count * shape.dim, T(0));
-    if (reach == 0 || points.count < 2) return;
-    peeler.add_step_gradients(points, std::min(reach, points.steps()), own, gradients);
-    if (!step_to_point_gradients(shape.dim, gradients, points.steps())) {
+    if (!all_finite(cotangents + offsets.data()[path] * shape.size, paths[path].count * shape.size))
+      fail("cotangents of ", paths.name(path), ": expected finite numbers");
+  }
+  std::fill_n(out, paths.points() * shape.dim, T(0));
+  if (reach == 0 || paths.steps() == 0) return;
+
+  const Plan<double, T> plan(paths, /*joinable=*/false);
+  const Index longest = plan.whole.front().steps;
+  reach = std::min(reach, longest);
+  // A step on the lanes costs two to four steps of one path, and more once the cache is outgrown.
+  if (paths.steps() >= 4 * longest && shape.size <= 8192) {
+    peel_windows<Lanes<double>, T>(shape, plan.whole, reach, cotangents, out, execution.threads);
+  } else {
+    peel_windows<double, T>(shape, plan.whole, reach, cotangents, out, execution.threads);
+  }
+  for (Index path = 0; path < paths.size(); ++path) {
+    if (paths[path].count < 2) continue;
+    T* const gradients = out + offsets.data()[path] * shape.dim;
+    if (!step_to_point_gradients(shape.dim, gradients, paths[path].steps()))
       fail_gradient_overflow(paths.name(path));
-    }
-  };
-  parallel_chunks<WindowPeeler<T, S>>(paths.size(), 1, execution.threads, differentiate_path,
-                                      shape);
+  }
 }
 
 }  // namespace detail
