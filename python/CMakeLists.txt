@@ -1,6 +1,6 @@
 # Each folder of src/ is a part, and becomes one module for each instruction set: sigrep._SET.PART.
 # No code is shared between modules, and one is loaded only on a processor that can run all of it.
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
@@ -13,6 +13,7 @@ set(SIGREP_PYTHON_SETS "${all_sets}" CACHE STRING "The instruction sets to build
 file(GLOB all_parts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/src src/*)
 list(FILTER all_parts EXCLUDE REGEX "\\.")
 set(SIGREP_PYTHON_PARTS "${all_parts}" CACHE STRING "The parts to build")
+option(SIGREP_UNITY "Compile each program as one unit" ON)
 
 # src/platform.cpp asks the processor for the same features.
 set(baseline_flags "")
@@ -44,11 +45,15 @@ target_compile_definitions(python_part INTERFACE
   EIGEN_MAX_ALIGN_BYTES=64 EIGEN_MAX_STATIC_ALIGN_BYTES=64 NB_DOMAIN=sigrep)
 target_compile_options(python_part INTERFACE -ffp-contract=fast)
 
+add_library(python_common STATIC src/arrays.cpp src/errors.cpp)
+target_link_libraries(python_common PUBLIC python_part PRIVATE Python::NumPy)
+target_compile_options(python_common PRIVATE -O2)
+
 foreach(part IN LISTS SIGREP_PYTHON_PARTS)
-  # PART/portable/ is compiled once, and must use no class whose layout follows the vector width.
+  # PART/portable/ is compiled once, and must use nothing that follows the vector width.
   file(GLOB portable_sources CONFIGURE_DEPENDS src/${part}/portable/*.cpp)
-  add_library(python_${part} OBJECT src/errors.cpp ${portable_sources})
-  target_link_libraries(python_${part} PUBLIC python_part)
+  add_library(python_${part} OBJECT src/forks.cpp ${portable_sources})
+  target_link_libraries(python_${part} PUBLIC python_common)
   target_compile_options(python_${part} PRIVATE -O1)
 
   file(GLOB sources CONFIGURE_DEPENDS src/${part}/*.cpp)
@@ -59,5 +64,8 @@ foreach(part IN LISTS SIGREP_PYTHON_PARTS)
     sigrep_add_module(python_${part}_${set} ${part} sigrep/_${set} ${sources})
     target_link_libraries(python_${part}_${set} PRIVATE python_${part})
     target_compile_options(python_${part}_${set} PRIVATE -O2 ${${set}_flags})
+    if(part STREQUAL paths)  # its files need the same engines, which then compile once
+      set_target_properties(python_${part}_${set} PROPERTIES UNITY_BUILD ${SIGREP_UNITY})
+    endif()
   endforeach()
 endforeach()

@@ -1,0 +1,200 @@
+"""The functions of `sigrep` on CPU tensors, with autograd.
+
+Each takes the arguments of its namesake. Paths are a tensor of shape (..., points, channels), or a
+list of tensors. There are first derivatives only.
+"""
+
+from collections.abc import Callable, Sequence
+from copy import copy
+from functools import partial
+from typing import Any, TypeAlias
+
+import torch
+from numpy.typing import ArrayLike
+from torch import Tensor
+from torch.autograd.function import once_differentiable
+
+import sigrep
+
+from ._arrays import Array
+from ._signatures import Basis, WordSet, _native
+
+Paths: TypeAlias = Tensor | Sequence[Tensor]
+PerPoint: TypeAlias = Any
+"""A tensor if the paths were one, and else a list."""
+
+
+def _array(tensor: Tensor) -> Array:
+    if tensor.dtype in (torch.float16, torch.bfloat16):
+        tensor = tensor.float()
+    return tensor.detach().numpy()
+
+
+def _flat(groups: Sequence[Any]) -> list[Any]:
+    return [one for group in groups for one in (group if isinstance(group, list) else [group])]
+
+
+def _grouped(items: Sequence[Any], like: Sequence[int | None]) -> list[Any]:
+    """Undoes `_flat`. `like` has the length of each list, and None for each single item."""
+    rest = iter(items)
+    return [next(rest) if size is None else [next(rest) for _ in range(size)] for size in like]
+
+
+def _size(group: object) -> int | None:
+    return len(group) if isinstance(group, list) else None
+
+
+class _Call(torch.autograd.Function):
+    """`forward(*inputs)` and `backward(*inputs, result, cotangent)` work on arrays, or their lists."""
+
+    @staticmethod
+    def forward(ctx: Any, plan: tuple[Any, ...], *tensors: Tensor) -> Tensor | tuple[Tensor, ...]:
+        forward, ctx.pull_back, sizes = plan
+        result = forward(*_grouped([_array(tensor) for tensor in tensors], sizes))
+        ctx.sizes = [*sizes, _size(result), _size(result)]
+        outputs = tuple(map(torch.as_tensor, _flat([result])))
+        ctx.save_for_backward(*tensors, *outputs)
+        return outputs if isinstance(result, list) else outputs[0]
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, *cotangents: Tensor) -> tuple[Tensor | None, ...]:
+        arrays = [_array(tensor) for tensor in (*ctx.saved_tensors, *cotangents)]
+        gradients = ctx.pull_back(*_grouped(arrays, ctx.sizes))
+        several = gradients if isinstance(gradients, tuple) else [gradients]
+        return None, *map(torch.from_numpy, _flat(several))
+
+
+def _call(forward: Callable[..., Any], backward: Callable[..., Any], *inputs: Paths) -> Any:
+    groups = [group if isinstance(group, Tensor) else list(group) for group in inputs]
+    tensors = _flat(groups)
+    for one in tensors:
+        if not isinstance(one, Tensor):
+            raise TypeError(f"expected a tensor or a list of tensors, got {type(one).__name__}")
+    result = _Call.apply((forward, backward, list(map(_size, groups))), *tensors)
+    return list(result) if isinstance(result, tuple) else result
+
+
+def _with_backward(
+    name: str, x: Paths, *arguments: object, owner: Any = sigrep, **options: Any
+) -> Any:
+    """Joins `name(x, *arguments)` and `name_backward(x, *arguments, cotangent)`."""
+    forward, backward = getattr(owner, name), getattr(owner, name + "_backward")
+    return _call(
+        lambda x: forward(x, *arguments, **options),
+        lambda x, _, cotangent: backward(x, *arguments, cotangent, **options),
+        x,
+    )
+
+
+def signature(x: Paths, depth: int, threads: int = 0) -> Tensor:
+    """`sigrep.signature` with autograd."""
+    return _call(
+        lambda x: sigrep.signature(x, depth, threads),
+        lambda x, result, cotangent: sigrep.signature_backward(
+            x, depth, cotangent, result, threads
+        ),
+        x,
+    )
+
+
+def log_signature(
+    x: Paths, depth: int, basis: Basis = "lyndon_brackets", threads: int = 0
+) -> Tensor:
+    """`sigrep.log_signature` with autograd."""
+    return _with_backward("log_signature", x, depth, basis=basis, threads=threads)
+
+
+def word_signature(x: Paths, words: WordSet, threads: int = 0) -> Tensor:
+    """`sigrep.word_signature` with autograd."""
+    return _with_backward("word_signature", x, words, threads=threads)
+
+
+def combine_signatures(a: Tensor, b: Tensor, channels: int, depth: int, threads: int = 0) -> Tensor:
+    """`sigrep.combine_signatures` with autograd."""
+    return _call(
+        lambda a, b: sigrep.combine_signatures(a, b, channels, depth, threads),
+        lambda a, b, _, cotangent: sigrep.combine_signatures_backward(
+            a, b, channels, depth, cotangent, threads
+        ),
+        a,
+        b,
+    ).to(torch.result_type(a, b))
+
+
+def prefix_signatures(x: Paths, depth: int, threads: int = 0) -> PerPoint:
+    """`sigrep.prefix_signatures` with autograd."""
+    return _with_backward("prefix_signatures", x, depth, threads=threads)
+
+
+def sliding_signatures(x: Paths, depth: int, points: int, threads: int = 0) -> PerPoint:
+    """`sigrep.sliding_signatures` with autograd."""
+    return _with_backward("sliding_signatures", x, depth, points, threads=threads)
+
+
+def strided_signatures(
+    x: Paths, depth: int, points: int, stride: int, threads: int = 0
+) -> PerPoint:
+    """`sigrep.strided_signatures` with autograd."""
+    return _with_backward("strided_signatures", x, depth, points, stride, threads=threads)
+
+
+def interval_signatures(x: Paths, depth: int, intervals: ArrayLike, threads: int = 0) -> Tensor:
+    """`sigrep.interval_signatures` with autograd."""
+    return _with_backward("interval_signatures", x, depth, intervals, threads=threads)
+
+
+def dyadic_signatures(x: Paths, depth: int, levels: int, threads: int = 0) -> Tensor:
+    """`sigrep.dyadic_signatures` with autograd."""
+    return _with_backward("dyadic_signatures", x, depth, levels, threads=threads)
+
+
+def _refuse_gradient(times: Any) -> None:
+    parts = times if isinstance(times, list | tuple) else [times]
+    if any(getattr(part, "requires_grad", False) for part in parts):
+        raise sigrep.InvalidInput("times: they have no gradient; detach them, or use torch.cat")
+
+
+def add_time(x: Paths, times: Any = None) -> PerPoint:
+    """`sigrep.add_time` with autograd for `x`."""
+    _refuse_gradient(times)
+    return _call(
+        partial(sigrep.add_time, times=times),
+        lambda x, _, cotangent: _native.add_time_backward(x, cotangent),
+        x,
+    )
+
+
+def interpolate_observations(x: Paths, times: Any) -> PerPoint:
+    """`sigrep.interpolate_observations` with autograd for `x`."""
+    _refuse_gradient(times)
+    return _call(
+        partial(sigrep.interpolate_observations, times=times),
+        lambda x, _, cotangent: _native.interpolate_observations_backward(x, cotangent),
+        x,
+    )
+
+
+def add_basepoint(x: Paths) -> PerPoint:
+    """`sigrep.add_basepoint` with autograd."""
+    return _with_backward("add_basepoint", x, owner=_native)
+
+
+def lead_lag(x: Paths) -> PerPoint:
+    """`sigrep.lead_lag` with autograd."""
+    return _with_backward("lead_lag", x, owner=_native)
+
+
+def invisibility_reset(x: Paths) -> PerPoint:
+    """`sigrep.invisibility_reset` with autograd."""
+    return _with_backward("invisibility_reset", x, owner=_native)
+
+
+def final_states(reservoir: sigrep.Reservoir, x: Paths, threads: int = 0) -> Tensor:
+    """`reservoir.final_states` with autograd for `x`. The result has the reservoir's dtype."""
+    return _with_backward("final_states", x, owner=copy(reservoir), threads=threads)
+
+
+def prefix_states(reservoir: sigrep.Reservoir, x: Paths, threads: int = 0) -> PerPoint:
+    """`reservoir.prefix_states` with autograd for `x`. The result has the reservoir's dtype."""
+    return _with_backward("prefix_states", x, owner=copy(reservoir), threads=threads)
