@@ -4,8 +4,6 @@ Each cell of the table is the time of the fastest peer setting over that of sigr
 """
 
 import argparse
-import ctypes
-import itertools
 import statistics
 import sys
 import time
@@ -19,24 +17,49 @@ import iisignature
 import numpy as np
 import pysiglib
 import torch
+from pysiglib import torch_api
+
+import sigrep
 
 Array = np.ndarray[Any, Any]
 Shape = tuple[int, int, int, int]
 Action = Callable[[], Any]
 
-OPERATIONS = ("signature", "log-signature", "backward")
+OPERATIONS = ("signature", "log-signature", "backward", "torch")
 SCALARS = ("float64", "float32")
 THREADS = (1, 2)
 
+# (paths, points, dim, depth)
+SHAPES = (
+    (256, 100, 2, 3),
+    (256, 100, 2, 6),
+    (256, 100, 3, 4),
+    (128, 256, 4, 6),
+    (32, 128, 8, 4),
+    (32, 128, 4, 7),
+    (16, 128, 16, 4),
+    (1, 10000, 3, 5),
+    (1, 20, 3, 3),
+    (1000, 50, 5, 3),
+    (64, 500, 6, 4),
+    (200, 30, 12, 3),
+    (8, 2000, 2, 8),
+    (50, 200, 37, 2),
+    (3, 777, 7, 5),
+)
 
-class Call(ctypes.Structure):
-    """Mirrors kernels.cpp."""
 
-    _fields_ = [
-        *((name, ctypes.c_int) for name in ("shape", "scalar_bytes", "operation", "threads")),
-        *((name, ctypes.c_void_p) for name in ("paths", "signatures", "cotangents", "out")),
-        ("run_time", ctypes.c_bool),
-    ]
+class IisignatureFunction(torch.autograd.Function):
+    """iisignature has no autograd of its own."""
+
+    @staticmethod
+    def forward(ctx: Any, paths: torch.Tensor, depth: int) -> torch.Tensor:
+        ctx.arguments = paths.detach().numpy(), depth
+        return torch.from_numpy(iisignature.sig(*ctx.arguments))
+
+    @staticmethod
+    def backward(ctx: Any, cotangents: torch.Tensor) -> tuple[torch.Tensor, None]:
+        return torch.from_numpy(iisignature.sigbackprop(cotangents.numpy(), *ctx.arguments)), None
 
 
 @dataclass
@@ -52,46 +75,40 @@ class Setting:
 class Problem:
     """Random walks of one shape and scalar, and each library's calls on them."""
 
-    def __init__(self, library: ctypes.CDLL, number: int, shape: Shape, scalar: str) -> None:
-        self.library, self.number = library, number
+    def __init__(self, shape: Shape, scalar: str) -> None:
         count, points, self.dim, self.depth = shape
-        random = np.random.default_rng(number)
+        random = np.random.default_rng(SHAPES.index(shape))
         steps = random.standard_normal((count, points, self.dim)) / np.sqrt(points)
         self.paths = steps.cumsum(axis=1).astype(scalar)
-        self.size = iisignature.siglength(self.dim, self.depth) + 1
-        self.cotangents = random.standard_normal((count, self.size)).astype(scalar)
-        self.signatures = np.empty_like(self.cotangents)
-        self.ours("signature", 1, self.signatures)()
+        self.signatures = sigrep.signature(self.paths, self.depth)
+        self.size = self.signatures.shape[1]
+        self.cotangents = random.standard_normal(self.signatures.shape).astype(scalar)
 
-    def ours(
-        self, operation: str, threads: int, out: Array | None = None, run_time: bool = False
-    ) -> Action:
-        arrays = (self.paths, self.signatures, self.cotangents, out)
-        addresses = (None if array is None else array.ctypes.data for array in arrays)
-        call = Call(
-            self.number,
-            self.paths.itemsize,
-            OPERATIONS.index(operation),
-            threads,
-            *addresses,
-            run_time,
-        )
-        return partial(self.library.sigrep_run, ctypes.byref(call))
+    def both_passes(self, function: Callable[..., Any], count: int | None = None) -> Action:
+        """A forward and a backward pass in torch, on the first `count` paths."""
+        paths = torch.from_numpy(self.paths[:count]).requires_grad_()
+        cotangents = torch.from_numpy(self.cotangents[:count])
+        return lambda: torch.autograd.grad(function(paths, self.depth), paths, cotangents)[0]
 
-    def our_result(self, operation: str) -> Array:
-        if operation == "signature":
-            return self.signatures[:, 1:]
-        width = iisignature.logsiglength(self.dim, self.depth)
-        shape = self.paths.shape if operation == "backward" else (len(self.paths), width)
-        out = np.empty(shape, self.paths.dtype)
-        self.ours(operation, 1, out)()
-        return out
+    def ours(self, operation: str, threads: int) -> Action:
+        arguments = self.paths, self.depth
+        actions: dict[str, Action] = {
+            "signature": partial(sigrep.signature, *arguments, threads),
+            "log-signature": partial(sigrep.log_signature, *arguments, "lyndon_brackets", threads),
+            "backward": partial(
+                sigrep.signature_backward, *arguments, self.cotangents, self.signatures, threads
+            ),
+            "torch": self.both_passes(partial(sigrep.torch.signature, threads=threads)),
+        }
+        return actions[operation]
 
     def pysiglib_settings(self, operation: str, threads: int) -> Iterator[Setting]:
-        arrays = [
-            np.ascontiguousarray(a)
-            for a in (self.paths, self.signatures[:, 1:], self.cotangents[:, 1:])
-        ]
+        if operation == "torch":
+            for horner in True, False:
+                action = self.both_passes(partial(torch_api.sig, horner=horner, n_jobs=threads))
+                yield Setting(f"pySigLib n_jobs={threads} horner={horner}", action)
+            return
+        arrays = [self.paths, self.signatures, self.cotangents]
         for kind, (paths, *rows) in (
             ("numpy", arrays),
             ("torch", [torch.from_numpy(a) for a in arrays]),
@@ -120,10 +137,10 @@ class Problem:
         paths, share = self.paths[:count], count / len(self.paths)
         if operation == "signature":
             yield Setting("iisignature", partial(iisignature.sig, paths, self.depth), share)
+        elif operation == "torch":
+            yield Setting("iisignature", self.both_passes(IisignatureFunction.apply, count), share)
         elif operation == "backward":
-            action = partial(
-                iisignature.sigbackprop, self.cotangents[:count, 1:], paths, self.depth
-            )
+            action = partial(iisignature.sigbackprop, self.cotangents[:count], paths, self.depth)
             yield Setting("iisignature", action, share)
         else:
             for method in "SC" if self.size < 1000 else "S":  # compiled BCH only pays when small
@@ -162,7 +179,7 @@ def require_agreement(setting: Setting, expected: Array) -> None:
 
 def compare(problem: Problem, operation: str, budget: float) -> Iterator[tuple[float, float, str]]:
     """For each thread count: our time, and the time and name of the fastest peer setting."""
-    expected = problem.our_result(operation)
+    expected = np.asarray(problem.ours(operation, 1)())
     settings = list(problem.iisignature_settings(operation))
     contenders: list[tuple[float, Setting]] = []
     for threads in THREADS:
@@ -185,18 +202,8 @@ def compare(problem: Problem, operation: str, budget: float) -> Iterator[tuple[f
         yield ours, theirs, fastest.name
 
 
-def shapes(library: ctypes.CDLL) -> Iterator[tuple[int, Shape]]:
-    library.sigrep_shape.restype = ctypes.POINTER(ctypes.c_int)
-    for number in itertools.count():
-        shape = library.sigrep_shape(ctypes.c_size_t(number))
-        if not shape:
-            return
-        yield number, (shape[0], shape[1], shape[2], shape[3])
-
-
 def arguments(description: str) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("library", help="kernels.cpp, built")
     parser.add_argument(
         "--budget", type=float, default=0.02, help="seconds for each turn of a race"
     )
@@ -205,8 +212,8 @@ def arguments(description: str) -> argparse.Namespace:
 
 def main() -> None:
     args = arguments(__doc__)
-    library = ctypes.CDLL(args.library)
 
+    print(f"sigrep {sigrep.__version__} for {sigrep.instruction_set}", end=", ")
     print(f"pySigLib {version('pysiglib')}, iisignature {version('iisignature')}")
     print("Cells: double on 1 and 2 threads / float on 1 and 2 threads. Times: double, 1 thread.\n")
     print(
@@ -216,8 +223,8 @@ def main() -> None:
     )
     print("|---|" + "--:|--:|" * len(OPERATIONS))
     ratios: dict[str, list[float]] = {name: [] for name in OPERATIONS}
-    for number, shape in shapes(library):
-        problems = [Problem(library, number, shape, scalar) for scalar in SCALARS]
+    for shape in SHAPES:
+        problems = [Problem(shape, scalar) for scalar in SCALARS]
         row = [", ".join(map(str, shape))]
         for operation in OPERATIONS:
             cells = [

@@ -3,7 +3,6 @@
 Each cell is the time of the fastest peer setting over that of sigrep, in double / in float.
 """
 
-import ctypes
 import itertools
 import sys
 from collections.abc import Iterator
@@ -14,6 +13,8 @@ import numpy as np
 import pysiglib
 import torch
 from compare import SCALARS, Action, Array, Setting, Shape, arguments, require_agreement, seconds
+
+import sigrep
 
 Word = tuple[int, ...]
 
@@ -27,29 +28,10 @@ WINDOWS = (
 )
 
 
-class Job(ctypes.Structure):
-    """Mirrors windows_and_words.cpp."""
-
-    _fields_ = [
-        *((name, ctypes.c_int) for name in ("paths", "points", "dim", "depth", "window")),
-        *((name, ctypes.c_int) for name in ("scalar_bytes", "threads")),
-        *((name, ctypes.c_void_p) for name in ("words", "data", "out")),
-    ]
-
-
 def walks(shape: Shape, scalar: str) -> Array:
     steps = np.random.default_rng(1).standard_normal(shape[:3]) / np.sqrt(shape[1])
     paths: Array = steps.cumsum(axis=1).astype(scalar)
     return paths
-
-
-def ours(
-    library: ctypes.CDLL, paths: Array, depth: int, window: int, words: int, out: Array
-) -> Action:
-    """Fills `out`, and returns the same call for timing."""
-    fields = (*paths.shape, depth, window, paths.itemsize, 1, words, paths.ctypes.data)
-    library.sigrep_run_job(ctypes.byref(Job(*fields, out.ctypes.data)))
-    return partial(library.sigrep_run_job, ctypes.byref(Job(*fields, None)))
 
 
 def lead(action: Action, settings: list[Setting], budget: float) -> float:
@@ -95,28 +77,22 @@ def window_settings(paths: Array, depth: int, window: int) -> Iterator[Setting]:
     yield Setting("iisignature", partial(iisignature.sig, copies[:1], depth), 1 / len(paths))
 
 
-def window_lead(
-    library: ctypes.CDLL, shape: Shape, window: int, scalar: str, budget: float
-) -> float:
+def window_lead(shape: Shape, window: int, scalar: str, budget: float) -> float:
     """A window of 0 stands for the prefixes."""
     paths, depth = walks(shape, scalar), shape[3]
-    rows = np.empty((*shape[:2], iisignature.siglength(shape[2], depth) + 1), scalar)
-    action = ours(library, paths, depth, window, 0, rows)
+    action: Action = partial(sigrep.prefix_signatures, paths, depth, threads=1)
+    if window:
+        action = partial(sigrep.sliding_signatures, paths, depth, window, threads=1)
     settings = list(
         window_settings(paths, depth, window) if window else prefix_settings(paths, depth)
     )
     for setting in settings:
-        require_agreement(setting, rows[:, max(window - 1, 1) :, 1:])
+        require_agreement(setting, action()[:, max(window - 1, 1) :])
     return lead(action, settings, budget)
 
 
 def anisotropic(weights: Word, bound: int) -> list[Word]:
-    return [
-        (letter, *rest)
-        for letter, weight in enumerate(weights)
-        if weight <= bound
-        for rest in [(), *anisotropic(weights, bound - weight)]
-    ]
+    return list(sigrep.anisotropic_words(weights, bound).words)
 
 
 def word_sets() -> Iterator[tuple[str, tuple[int, int, int], list[Word]]]:
@@ -137,18 +113,12 @@ def word_sets() -> Iterator[tuple[str, tuple[int, int, int], list[Word]]]:
     yield "At most two letters that are not time, up to length 5", (3, 3000, 6), one_price
 
 
-def word_lead(
-    library: ctypes.CDLL, size: tuple[int, int, int], words: list[Word], scalar: str, budget: float
-) -> float:
+def word_lead(size: tuple[int, int, int], words: list[Word], scalar: str, budget: float) -> float:
     depth = max(map(len, words))
     paths = walks((*size, depth), scalar)
-    spelling = np.array([number for word in words for number in (len(word), *word)], np.intc)
-    library.sigrep_words.restype = ctypes.c_void_p
-    handle = library.sigrep_words(size[2], len(words), ctypes.c_void_p(spelling.ctypes.data))
-    rows = np.empty((len(paths), len(words)), scalar)
-    action = ours(library, paths, depth, 0, handle, rows)
+    action = partial(sigrep.word_signature, paths, sigrep.WordSet(size[2], words), threads=1)
     settings = [Setting("pySigLib sig_coef", partial(pysiglib.sig_coef, paths, words))]
-    require_agreement(settings[0], rows)
+    require_agreement(settings[0], action())
     for kind, horner in itertools.product((paths, torch.from_numpy(paths)), (True, False)):
         settings.append(Setting("pySigLib sig", partial(pysiglib.sig, kind, depth, horner=horner)))
     return lead(action, settings, budget)
@@ -156,7 +126,6 @@ def word_lead(
 
 def main() -> None:
     args = arguments(__doc__)
-    library = ctypes.CDLL(args.library)
     torch.set_num_threads(1)
     print(
         "\n| Paths, points, dim, depth | Window | Prefixes | Sliding windows |\n|---|--:|--:|--:|"
@@ -164,8 +133,7 @@ def main() -> None:
     for shape, window in WINDOWS:
         cells = (
             " / ".join(
-                f"{window_lead(library, shape, points, scalar, args.budget):.1f}"
-                for scalar in SCALARS
+                f"{window_lead(shape, points, scalar, args.budget):.1f}" for scalar in SCALARS
             )
             for points in (0, window)
         )
@@ -173,7 +141,7 @@ def main() -> None:
     print("\n| Set | Words | Paths, points, dim | Lead |\n|---|--:|---|--:|")
     for name, size, words in word_sets():
         cell = " / ".join(
-            f"{word_lead(library, size, words, scalar, args.budget):.1f}" for scalar in SCALARS
+            f"{word_lead(size, words, scalar, args.budget):.1f}" for scalar in SCALARS
         )
         print(f"| {name} | {len(words)} | {', '.join(map(str, size))} | {cell} |", flush=True)
 
