@@ -7,6 +7,7 @@
 #include <sigrep/learn/product.hpp>
 #include <sigrep/learn/ridge.hpp>
 #include <sigrep/learn/ridge_accumulator.hpp>
+#include <sigrep/learn/ridge_basis.hpp>
 #include <sigrep/learn/ridge_classifier.hpp>
 #include <sigrep/learn/ridge_solver.hpp>
 #include <sigrep/learn/rows.hpp>

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <sigrep/learn/ridge_accumulator.hpp>
+#include <sigrep/learn/ridge_basis.hpp>
 #include <sigrep/learn/ridge_solver.hpp>
 #include <span>
 #include <vector>
@@ -140,6 +141,23 @@ Ridge<T> fit_samples(const SampleView<F>& x, const RowMatrix<T>& y, const RidgeO
   return fit_folds(folds, cross ? 0 : 1, options.threads);
 }
 
+/// A readout whose features are a sample's inner products with the training samples.
+template <Real T>
+Ridge<T> fit_gram(RowMatrix<T> gram, const RowMatrix<T>& y, const RidgeOptions& options) {
+  const GramFactor<T> factor(std::move(gram));
+  Ridge<T> ridge = fit_samples<T>(factor.coordinates(), y, options);
+  ridge.weights = factor.sample_weights(ridge.weights);
+  return ridge;
+}
+
+template <Real F, Real T>
+void check_fit(const SampleView<F>& x, const RowMatrix<T>& y, const RidgeOptions& options) {
+  check_samples<F>(x, y, options.observed);
+  require(options.validation_rows >= 0 && options.validation_rows < std::max<Index>(x.rows(), 1),
+          "validation_rows: expected fewer than the ", x.rows(), " rows, got ",
+          options.validation_rows);
+}
+
 }  // namespace detail
 
 /// Fits a readout from `features` to `targets`, which have a row per sample. The features may be
@@ -152,17 +170,32 @@ Ridge<T> fit_ridge(const Eigen::MatrixBase<Features>& features,
                 "sigrep: features hold float or double; convert them with .cast<double>()");
   const detail::SampleView<F> x = features;
   const RowMatrix<T> y = targets.template cast<T>();
-  detail::check_samples<F>(x, y, options.observed);
-  require(options.validation_rows >= 0 && options.validation_rows < std::max<Index>(x.rows(), 1),
-          "validation_rows: expected fewer than the ", x.rows(), " rows, got ",
-          options.validation_rows);
+  detail::check_fit<F>(x, y, options);
   if (x.rows() == 0 || x.cols() <= x.rows()) return detail::fit_samples<F>(x, y, options);
 
-  const detail::SampleBasis<T> basis(x, options.threads);
-  Ridge<T> ridge = detail::fit_samples<T>(basis.coordinates(), y, options);
-  ridge.weights = basis.feature_weights(ridge.weights, options.threads);
-  ridge.intercept -= ridge.weights.transpose().lazyProduct(basis.mean());
+  RowMatrix<T> centred = x.template cast<T>();
+  const Vector<T> mean = centred.colwise().mean();
+  centred.rowwise() -= mean.transpose();
+  RowMatrix<T> gram = RowMatrix<T>::Zero(x.rows(), x.rows());
+  detail::add_product(gram, centred, centred.transpose(), options.threads, true);
+  Ridge<T> ridge = detail::fit_gram(std::move(gram), y, options);
+  ridge.weights = detail::product<T>(centred.transpose(), ridge.weights, options.threads);
+  ridge.intercept -= ridge.weights.transpose().lazyProduct(mean);
   return ridge;
+}
+
+/// Kernel ridge regression on any kernel's Gram matrix of the training samples. The readout's
+/// features are then a sample's kernels with those: a row of the Gram matrix of new against old.
+template <class Gram, class Targets>
+Ridge<double> fit_ridge_to_gram(const Eigen::MatrixBase<Gram>& gram,
+                                const Eigen::MatrixBase<Targets>& targets,
+                                const RidgeOptions& options = {}) {
+  require(gram.rows() == gram.cols() && gram.rows() > 0, "gram: expected a square matrix, got ",
+          gram.rows(), " by ", gram.cols());
+  RowMatrix<double> products = gram.template cast<double>();
+  const RowMatrix<double> y = targets.template cast<double>();
+  detail::check_fit<double>(products, y, options);
+  return detail::fit_gram(std::move(products), y, options);
 }
 
 }  // namespace sigrep

@@ -105,42 +105,4 @@ PenaltyChoice choose_penalty(std::span<const RidgeAccumulator<T>> folds, std::si
   return {penalties[best], errors[best] / scored};
 }
 
-/// With fewer samples than features, the rows of L in X X^T = L L^T stand in for the centred rows
-/// of X: they have the same inner products, and so give the same fit.
-template <Real T>
-class SampleBasis {
- public:
-  template <Real F>
-  SampleBasis(const SampleView<F>& features, int threads)
-      : centred_(features.template cast<T>()), mean_(centred_.colwise().mean()) {
-    centred_.rowwise() -= mean_.transpose();
-    RowMatrix<T> gram = RowMatrix<T>::Zero(features.rows(), features.rows());
-    add_product(gram, centred_, centred_.transpose(), threads, true);
-    const T trace = gram.trace();
-    if (!is_finite(trace))
-      fail<Divergence>("ridge: the squares of the features overflow; scale them down");
-    // Centring makes the matrix singular, so its diagonal is raised by its rounding error.
-    T raise = trace > 0 ? 4 * std::numeric_limits<T>::epsilon() * trace : 1;
-    for (bool done = false; !done; raise *= 10) {
-      gram.diagonal().array() += raise;
-      done = factor_.compute(typename Cholesky<T>::MatrixType(gram)).info() == Eigen::Success;
-    }
-  }
-
-  RowMatrix<T> coordinates() const { return factor_.matrixL().toDenseMatrix(); }
-  const Vector<T>& mean() const { return mean_; }
-
-  /// Weights on the coordinates as weights on the features: X^T L^-T w.
-  RowMatrix<T> feature_weights(const RowMatrix<T>& on_coordinates, int threads) const {
-    typename Cholesky<T>::MatrixType weights = on_coordinates;
-    factor_.matrixU().solveInPlace(weights);
-    return product<T>(centred_.transpose(), weights, threads);
-  }
-
- private:
-  RowMatrix<T> centred_;
-  Vector<T> mean_;
-  Cholesky<T> factor_;
-};
-
 }  // namespace sigrep::detail
