@@ -7,6 +7,7 @@
 #include <sigrep/core.hpp>
 #include <sigrep/data.hpp>
 #include <sigrep/forecaster.hpp>
+#include <sigrep/kernel.hpp>
 #include <sigrep/learn.hpp>
 #include <sigrep/njode.hpp>
 #include <sigrep/process.hpp>

@@ -6,6 +6,7 @@ cd "$(dirname "$0")/../../include/sigrep"
 declare -A direct=(
   [core]="" [algebra]="core" [data]="core" [learn]="core" [process]="data"
   [signature]="algebra data" [reservoir]="signature learn" [njode]="signature learn"
+  [kernel]="signature learn"
   [baseline]="data learn" [forecaster]="njode baseline" [io]="data learn" [mpi]="forecaster"
 )
 
