@@ -25,10 +25,12 @@ void shift(benchmark::State& state) {
 /// Each way to run an encoder, per step. Ragged paths have 1 to 200 points.
 template <class Encoder>
 void add_encoder(const Sweep& sweep, const std::string& name, const Encoder& encoder) {
-  constexpr int dim = Encoder::dim;
+  using T = typename Encoder::Scalar;
+  using Batch = Walks<T, Encoder::dim>;
+  const int dim = encoder.channels();
   const auto add_batch = [&](const char* way, Index count, Index steps) {
     sweep.add_prepared(name + way, count * steps, [=] {
-      return [=, walks = Walks<double, dim>(count, steps + 1)] {
+      return [=, walks = Batch(count, steps + 1, dim)] {
         return final_states(encoder, walks.batch(), serial);
       };
     });
@@ -36,8 +38,8 @@ void add_encoder(const Sweep& sweep, const std::string& name, const Encoder& enc
   add_batch(" batch", 48, 50);
   add_batch(" batch_x10", 480, 50);
 
-  const Path<double, dim> walk = Walks<double, dim>(1, 201).batch()[0];
-  RaggedBatch<double, dim> ragged;
+  const Path<T, Encoder::dim> walk = Batch(1, 201, dim).batch()[0];
+  RaggedBatch<T, Encoder::dim> ragged(dim);
   while (ragged.size() < 64) ragged.push_back(walk.topRows(1 + ragged.size() * 37 % 200));
   const Index steps = point_offsets(ragged)[64] - 64;
   sweep.add(name + " ragged", steps, [=] { return final_states(encoder, ragged, serial); });
@@ -48,20 +50,27 @@ void add_encoder(const Sweep& sweep, const std::string& name, const Encoder& enc
     for (Index point = 0; point < walk.rows(); ++point) stream.push(walk.row(point));
     return stream.features()[0];
   });
+  if constexpr (DifferentiableFlow<Encoder>) {
+    const RowMatrix<T> ones = RowMatrix<T>::Ones(48, encoder.features().size());
+    sweep.add(name + " backward", 48 * 50, [=, walks = Batch(48, 51, dim)] {
+      return final_states_backward(encoder, walks.batch(), ones, serial);
+    });
+  }
 }
 
-template <int Dim>
-bool add_dimension() {
-  const Sweep sweep{concat("d = ", Dim)};
-  const RandomizedSignature<double, Dim, 100> reservoir;
-  const ShiftReservoir<double, Dim, 100> cyclic;
-  add_encoder(sweep, "dense", reservoir);
+/// The sizes are given at run time. Fixed ones run the same kernels.
+template <Real T>
+bool add_column(int dim) {
+  const Sweep sweep{concat(std::same_as<T, float> ? "float" : "double", ", d = ", dim)};
+  const EncoderShape shape{.dim = dim, .size = 100};
+  const ShiftReservoir<T> cyclic(shape);
+  add_encoder(sweep, "dense", RandomizedSignature<T>(shape));
   add_encoder(sweep, "shift", cyclic);
-  add_encoder(sweep, "sketch", SignatureSketch<double, Dim, 4, 100>());
-  add_encoder(sweep, "projection", ProjectedSignature<double, Dim, 2, 100>());
+  add_encoder(sweep, "sketch", SignatureSketch<T>(shape, 4));
+  add_encoder(sweep, "projection", ProjectedSignature<T>(shape, 2));
 
-  const Walks<double, Dim> walks(480, 51);
-  const Vector<double> targets = final_states(cyclic, walks.batch()).col(0);
+  const Walks<T, dynamic> walks(480, 51, dim);
+  const Vector<T> targets = final_states(cyclic, walks.batch()).col(0);
   const ReadoutOptions once{.search = {.rounds = 0}, .threads = 1};
   sweep.add("fit_scales", 480 * 50, [=] { return fit_scales(walks.batch()); });
   sweep.add("fit_readout", 480 * 50,
@@ -71,13 +80,23 @@ bool add_dimension() {
       return readout.predict(walks.batch(), serial);
     };
   });
-  sweep.add("solve_cde", 50, [=, fields = fields_of(reservoir)] {
-    return solve_cde(fields, reservoir.weights().start, walks.batch()[0]);
-  });
   return true;
 }
 
-[[maybe_unused]] const bool added = add_dimension<1>() && add_dimension<5>() && add_dimension<37>();
+/// `solve_cde` takes a fixed dimension, and works in double.
+template <int Dim>
+bool add_dimension() {
+  add_column<double>(Dim);
+  const RandomizedSignature<double, Dim, 100> reservoir;
+  Sweep{concat("double, d = ", Dim)}.add(
+      "solve_cde", 50, [=, fields = fields_of(reservoir), walk = Walks<double, Dim>(1, 51)] {
+        return solve_cde(fields, reservoir.weights().start, walk.batch()[0]);
+      });
+  return true;
+}
+
+[[maybe_unused]] const bool added =
+    add_dimension<1>() && add_dimension<5>() && add_dimension<37>() && add_column<float>(5);
 
 BENCHMARK(dense<double, 3, 128>);
 BENCHMARK(dense<double, 3, 256>);

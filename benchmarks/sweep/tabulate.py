@@ -66,6 +66,8 @@ def main() -> None:
     columns = dict.fromkeys(column for _, column in rounds[0][0])
 
     def cell(row: str, column: str) -> str:
+        if (row, column) not in rounds[0][0]:
+            return ""
         first, second = (min(each[build][row, column] for each in rounds) for build in (0, 1))
         return f"{shown(first)} ({shown(second)})"
 
