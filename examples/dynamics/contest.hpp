@@ -97,7 +97,7 @@ std::vector<Outcome> contest(const Task<Dim>& task, const std::vector<Method<Dim
   std::vector<Outcome> outcomes;
   std::vector<std::pair<ReservoirOptions, Vector<double>>> settings;
   for (const Method<Dim>& method : methods) {
-    ReadoutOptions options{.search = {.groups = task.groups},
+    ReadoutOptions options{.search = ScaleSearch{.groups = task.groups},
                            .observed = thinned(tuning.targets, method.features, 10)};
     ReservoirOptions draw{.seed = tuning_seed};
     const Model<Dim> best = method.fit(tuning, draw, options);
@@ -127,7 +127,7 @@ std::vector<Outcome> contest(const Task<Dim>& task, const std::vector<Method<Dim
       const Model<Dim> model =
           methods[i].fit(train, draw,
                          {.scales = scales,
-                          .search = {.rounds = 0},
+                          .search = ScaleSearch{.rounds = 0},
                           .observed = thinned(train.targets, methods[i].features, 6)});
       outcomes[i].errors.push_back(
           error_of(model.predict(test.paths, 0), test.targets, task.test_paths));
