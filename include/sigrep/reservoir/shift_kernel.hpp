@@ -98,30 +98,20 @@ class ShiftKernel {
   /// The transpose of `evaluate`.
   template <class Activation>
   void pull_back(const Activation& activation, const RowMatrix<T>& /*matrices*/,
-                 const FieldBlock<T> block, FieldGradients<T> gradients) const {
-    const Index dim = dim_, end = end_;
-    shift(block, [](V x, Index /*unit*/) { return x; });
-    std::fill_n(gradients.states, block.rows * width_, T(0));
-    for (Index row = 0; row < block.rows; ++row) {
-      const T* const shifted = block.work + row * width_;
-      const T* const to_change = block.changes + row * width_;
-      T* const to_state = gradients.states + row * width_;
-      for (Index channel = 0; channel < dim; ++channel) {
-        const T step = block.steps[row * dim + channel];
-        const T* pair = affine_.data() + channel * 2 * lanes;
-        V to_step{};
-        for (Index at = 0; at < end; at += lanes, pair += dim * 2 * lanes) {
-          const V w = load_lanes(pair);
-          const V z = w * load_lanes(shifted + at) + load_lanes(pair + lanes);
-          const V value = activate_lanes<T>(activation, z);
-          const V cotangent = load_lanes(to_change + at);
-          to_step += cotangent * value;
-          const V slope = slope_lanes<T>(activation, z, value);
-          store_lanes(to_state + at, cotangent * step * slope * w + load_lanes(to_state + at));
-        }
-        gradients.steps[row * dim + channel] += lane_sum<T>(to_step);
-      }
-      std::rotate(to_state, to_state + 1, to_state + size_);
+                 const FieldBlock<T>& block, FieldGradients<T> gradients) const {
+    if (std::same_as<Activation, Tanh> && shared_.size() > 0) {
+      shift_exponentials(block);
+      transpose(block, gradients, shared_, [](V exponential, V sign, V factor) {
+        const V value = 1 - 2 / (exponential * factor + 1);
+        return std::pair(sign * value, 1 - value * value);
+      });
+    } else {
+      shift(block, [](V x, Index /*unit*/) { return x; });
+      transpose(block, gradients, affine_, [&](V x, V weight, V bias) {
+        const V z = weight * x + bias;
+        const V value = activate_lanes<T>(activation, z);
+        return std::pair(value, slope_lanes<T>(activation, z, value));
+      });
     }
   }
 
@@ -173,15 +163,49 @@ class ShiftKernel {
     }
   }
 
-  /// Divisions are the bottleneck, so two channels share one: a / p + c / q = (a q + c p) / (p q).
-  void evaluate_shared(const FieldBlock<T>& block) const {
-    // Past these bounds tanh is saturated, and within them p q is finite. In registers they compile
-    // to single instructions.
+  /// `field(x, a, b)` takes a register of `work` and a pair, and returns sigma and its slope.
+  template <class Field>
+  [[gnu::always_inline]] void transpose(const FieldBlock<T>& block, FieldGradients<T> gradients,
+                                        const Vector<T>& pairs, Field field) const {
+    const Index dim = dim_, end = end_;
+    const T* const weights = affine_.data();
+    const T* const table = pairs.data();
+    std::fill_n(gradients.states, block.rows * width_, T(0));
+    for (Index row = 0; row < block.rows; ++row) {
+      const T* const in = block.work + row * width_;
+      const T* const to_change = block.changes + row * width_;
+      T* const to_state = gradients.states + row * width_;
+      for (Index channel = 0; channel < dim; ++channel) {
+        const T step = block.steps[row * dim + channel];
+        V to_step{};
+        for (Index at = 0; at < end; at += lanes) {
+          const Index pair = 2 * (at * dim + channel * lanes);
+          const auto [value, slope] = field(load_lanes(in + at), load_lanes(table + pair),
+                                            load_lanes(table + pair + lanes));
+          const V cotangent = load_lanes(to_change + at);
+          const V to_z = cotangent * step * slope;
+          to_step += cotangent * value;
+          store_lanes(to_state + at, to_z * load_lanes(weights + pair) + load_lanes(to_state + at));
+        }
+        gradients.steps[row * dim + channel] += lane_sum<T>(to_step);
+      }
+      std::rotate(to_state, to_state + 1, to_state + size_);
+    }
+  }
+
+  /// work = exp(2 g x), shifted. Past the bounds tanh is saturated; held in registers, each of them
+  /// costs one instruction.
+  void shift_exponentials(const FieldBlock<T>& block) const {
     const V low = in_register(broadcast(T(-100))), high = in_register(broadcast(T(100)));
-    const V most = in_register(broadcast(T(0x1p60)));
     shift(block, [=, exponents = exponents_.data()](V x, Index unit) {
       return small_exp2_lanes<T>(min_lanes(max_lanes(load_lanes(exponents + unit) * x, low), high));
     });
+  }
+
+  /// Divisions are the bottleneck, so two channels share one: a / p + c / q = (a q + c p) / (p q).
+  void evaluate_shared(const FieldBlock<T>& block) const {
+    const V most = in_register(broadcast(T(0x1p60)));  // saturated too, and p q stays finite
+    shift_exponentials(block);
     write_changes(block, shared_, [most, dim = dim_](V exponential, const T* pair, const T* steps) {
       V signed_steps{}, fractions{};
       const auto next = [&]() __attribute__((always_inline)) {
