@@ -2,6 +2,7 @@
 
 #include <sigrep/io/csv.hpp>
 #include <sigrep/io/file.hpp>
+#include <sigrep/io/frame.hpp>
 #include <sigrep/io/model_file.hpp>
 #include <sigrep/io/npy.hpp>
 #include <sigrep/io/numbers.hpp>

@@ -12,8 +12,7 @@ inline io::SeriesTable read(const std::string& text, io::SeriesLayout layout = {
 }
 
 /// Every reading, exactly, as "id: time channel=value ...".
-inline std::string listed(const std::string& text, const io::SeriesLayout& layout = {}) {
-  const io::SeriesTable table = read(text, layout);
+inline std::string listed(const io::SeriesTable& table) {
   std::string list;
   for (std::size_t i = 0; i < table.series.size(); ++i) {
     list += table.ids[i] + ':';
@@ -26,6 +25,10 @@ inline std::string listed(const std::string& text, const io::SeriesLayout& layou
     list += ';';
   }
   return list;
+}
+
+inline std::string listed(const std::string& text, const io::SeriesLayout& layout = {}) {
+  return listed(read(text, layout));
 }
 
 /// The times of a file with these cells in its time column.

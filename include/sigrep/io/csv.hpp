@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <sigrep/core/error.hpp>
+#include <sigrep/io/column_names.hpp>
 #include <sigrep/io/csv_header.hpp>
 #include <sigrep/io/encoding.hpp>
 #include <sigrep/io/file.hpp>
@@ -48,6 +49,15 @@ class Csv {
     }
   }
 
+  /// Comma-separated `rows` under the given `names`. Messages count them as rows, from 0.
+  static Csv of_rows(std::string rows, std::string name, std::vector<std::string> names) {
+    Csv csv;
+    csv.text_ = std::make_shared<const std::string>(std::move(rows));
+    csv.name_ = std::move(name);
+    csv.header_ = {.names = std::move(names), .body{*csv.text_, ','}};
+    return csv;
+  }
+
   /// What messages call the file.
   const std::string& name() const { return name_; }
 
@@ -68,18 +78,15 @@ class Csv {
   /// The column with this name, or else the one that has it in another letter case, or else the one
   /// with this number, counted from 1.
   std::size_t column(const std::string& wanted) const {
-    if (const auto found = named(wanted)) return *found;
+    const std::string place = concat(name_, ", line ", header_.line);
+    if (const auto found = detail::named_column(header(), wanted, place)) return *found;
     if (const auto found = detail::numbered_column(wanted, header().size())) return *found;
-    fail(name_, ", line ", header_.line, ": no column is named ", detail::shown(wanted),
-         "; the columns are ", detail::shown_list(header()), advice());
+    detail::reject_column(header(), wanted, place, advice());
   }
 
   /// The columns in a list such as "date,time", or the one column that has that whole name.
   std::vector<std::size_t> columns(const std::string& list) const {
-    if (list.find(',') == list.npos || named(list)) return {column(list)};
-    std::vector<std::size_t> found;
-    for (const std::string& part : detail::split_names(list)) found.push_back(column(part));
-    return found;
+    return detail::listed_columns(*this, list);
   }
 
   /// The same table without the rows that hold no data, such as units, a footer or a blank time.
@@ -94,19 +101,7 @@ class Csv {
   Row rows() const;
 
  private:
-  std::optional<std::size_t> named(const std::string& wanted) const {
-    for (const bool exact : {true, false}) {
-      const auto matches = [&](const std::string& name) {
-        return exact ? name == wanted : detail::same_ignoring_case(name, detail::trim(wanted));
-      };
-      const auto found = std::ranges::find_if(header(), matches);
-      if (found == header().end()) continue;
-      require(std::none_of(found + 1, header().end(), matches), name_, ", line ", header_.line,
-              ": more than one column is named ", detail::shown(wanted));
-      return static_cast<std::size_t>(found - header().begin());
-    }
-    return {};
-  }
+  Csv() = default;
 
   // What to do about a header in which the column of times cannot be found.
   std::string advice() const {
@@ -157,6 +152,9 @@ class Csv::Row {
   /// A cell as text, with doubled quotes made single.
   std::string text(std::size_t column) const { return cells_[column].unescaped(); }
 
+  /// Whether a cell is empty, or says that it has no value.
+  bool missing(std::size_t column) const { return detail::is_missing(cells_[column].text); }
+
   /// Throws InvalidInput with the file, the line, the column and `cause`.
   [[noreturn]] void reject(std::size_t column, const std::string& cause) const {
     fail(place(column), cause);
@@ -171,8 +169,9 @@ class Csv::Row {
 
  private:
   std::string place(std::size_t column) const {
-    return concat(csv_->name_, ", line ", records_.line(), ", column ",
-                  detail::shown(csv_->name_of(column)), ": ");
+    const bool in_file = csv_->header_.line > 0;
+    return concat(csv_->name_, in_file ? ", line " : ", row ", records_.line() - Index{!in_file},
+                  ", column ", detail::shown(csv_->name_of(column)), ": ");
   }
 
   void pass_over(Index line) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <sigrep/io/calendar.hpp>
+#include <sigrep/io/column_names.hpp>
 #include <sigrep/io/number_text.hpp>
 #include <sigrep/io/records.hpp>
 #include <sigrep/io/text.hpp>
@@ -34,19 +35,12 @@ inline std::optional<std::size_t> numbered_column(std::string_view name, std::si
   return static_cast<std::size_t>(number) - 1;
 }
 
-/// The names in "A,B".
-inline std::vector<std::string> split_names(std::string_view list) {
-  std::vector<std::string> names;
-  while (!list.empty()) names.emplace_back(take_until(list, ","));
-  return names;
-}
-
 /// Where a table starts, and what its columns are called.
 struct CsvHeader {
   char separator = ',';
   std::vector<std::string> names{};
   Records body{"", ','};             ///< Before the first row under the header.
-  Index line = 0;                    ///< Of the header, or else of the first row.
+  Index line = 0;                    ///< Of the header, or else of the first row; 0 without a file.
   bool numbered = false;             ///< There is no header, and the names are 1, 2, ...
   std::vector<Index> upper_lines{};  ///< Further header rows, above `line`.
 };

@@ -54,6 +54,8 @@ bool grows_to(const Field& field, const io::Shape& shape) {
   return false;
 }
 
+// The visitors below are no lambdas, so that objects of different types share their instantiations.
+
 /// The fields of an object as tensors, whose offsets point into `data`.
 struct PackedFields {
   TensorEntries entries;
@@ -61,35 +63,28 @@ struct PackedFields {
 
   template <HasFields T>
   explicit PackedFields(const T& object) {
-    for_each_field(object, [&]<class Field>(const std::string& name, const Field& field) {
-      const std::size_t offset = data.size();
-      for_each_number(field, [&](const auto& number) { data += bytes_of(&number, 1); });
-      const TensorEntry entry{element_in<Field>(), shape_of(field), offset, data.size() - offset};
-      require(entries.emplace(name, entry).second, "save: two fields are named ", name);
-    });
+    for_each_field(object, *this);
+  }
+
+  template <class Field>
+  void operator()(const std::string& name, const Field& field) {
+    const std::size_t offset = data.size();
+    for_each_number(field, [&](const auto& number) { data += bytes_of(&number, 1); });
+    name_tail(name, element_in<Field>(), shape_of(field), offset);
+  }
+
+  /// Makes a tensor of the data from `offset` on.
+  [[gnu::noinline]] void name_tail(const std::string& name, Element element, const io::Shape& shape,
+                                   std::size_t offset) {
+    const TensorEntry entry{element, shape, offset, data.size() - offset};
+    require(entries.emplace(name, entry).second, "save: two fields are named ", name);
+  }
+
+  /// Their safetensors file, which messages call `file`.
+  std::string bytes(const std::string& file, const io::Metadata& metadata) const {
+    return safetensors_bytes(file, entries, data, metadata);
   }
 };
-
-/// Returns the file's tensor for `field`, and throws unless it fits. A const number must equal it.
-template <class Field>
-const TensorEntry& fitting_tensor(io::TensorFile& file, const std::string& name, Field& field) {
-  const std::string place = "the file is for another type: " + shown(name);
-  const auto found = file.tensors().find(name);
-  require(found != file.tensors().end(), place, " is missing");
-  const TensorEntry& entry = found->second;
-  constexpr Element element = element_in<std::remove_const_t<Field>>();
-  require(entry.element == element, place, " is ", dtype_name(entry.element), ", expected ",
-          dtype_name(element));
-  bool fits = entry.shape == shape_of(field);
-  if constexpr (!NumberField<Field>) fits = fits || grows_to(field, entry.shape);
-  require(fits, place, " has the shape ", shown(entry.shape), ", expected ",
-          shown(shape_of(field)));
-  if constexpr (std::is_const_v<Field>) {
-    require(file.bytes(entry) == bytes_of(&field, 1), place, " is ",
-            file.read<double>(name).values[0], ", expected ", static_cast<double>(field));
-  }
-  return entry;
-}
 
 template <class Field>
 void assign_field(Field& field, const io::Shape& shape, std::string_view bytes) {
@@ -109,31 +104,82 @@ void assign_field(Field& field, const io::Shape& shape, std::string_view bytes) 
   });
 }
 
-/// Fills the fields in their order from a file that must hold exactly them.
-template <HasFields T>
-void read_fields(io::TensorFile& file, T& object) {
-  std::set<std::string> used;
-  const auto read = [&]<class Field>(const std::string& name, Field& field) {
-    const TensorEntry& entry = fitting_tensor(file, name, field);
-    if constexpr (!std::is_const_v<Field>) assign_field(field, entry.shape, file.bytes(entry));
-    used.insert(name);
-  };
-  for_each_field(object, read, "", file.version());
-  for (const auto& [name, entry] : file.tensors()) {
-    require(used.contains(name), "the file is for another type: ", shown(name),
-            " has no place in this one");
+/// Fills fields from a file that must hold exactly them. A const number must equal the file's.
+class FieldReader {
+ public:
+  explicit FieldReader(io::TensorFile& file) : file_(&file) {}
+
+  template <class Field>
+  void operator()(const std::string& name, Field& field) {
+    const TensorEntry& entry = take(name, element_in<std::remove_const_t<Field>>());
+    bool grows = false;
+    if constexpr (!NumberField<Field>) grows = grows_to(field, entry.shape);
+    if (!grows) require_shape(name, entry.shape, shape_of(field));
+    if constexpr (!std::is_const_v<Field>) {
+      assign_field(field, entry.shape, file_->bytes(entry));
+    } else if (file_->bytes(entry) != bytes_of(&field, 1)) {
+      reject(name, " is ", file_->read<double>(name).values[0], ", expected ",
+             static_cast<double>(field));
+    }
   }
-}
+
+  void require_all_used() const {
+    for (const auto& [name, entry] : file_->tensors()) {
+      if (!used_.contains(name)) reject(name, " has no place in this one");
+    }
+  }
+
+ private:
+  [[noreturn]] static void reject(const std::string& name, const auto&... cause) {
+    fail("the file is for another type: ", shown(name), cause...);
+  }
+
+  [[gnu::noinline]] const TensorEntry& take(const std::string& name, Element element) {
+    const auto found = file_->tensors().find(name);
+    if (found == file_->tensors().end()) reject(name, " is missing");
+    if (found->second.element != element)
+      reject(name, " is ", dtype_name(found->second.element), ", expected ", dtype_name(element));
+    used_.insert(name);
+    return found->second;
+  }
+
+  [[gnu::noinline]] static void require_shape(const std::string& name, const io::Shape& stored,
+                                              const io::Shape& expected) {
+    if (stored != expected)
+      reject(name, " has the shape ", shown(stored), ", expected ", shown(expected));
+  }
+
+  io::TensorFile* file_;
+  std::set<std::string> used_;
+};
+
+/// Gives fields back the values that they had when they were packed.
+struct FieldRestorer {
+  const PackedFields* packed;
+
+  template <class Field>
+  void operator()(const std::string& name, Field& field) const {
+    if constexpr (!std::is_const_v<Field>) {
+      const TensorEntry& entry = packed->entries.at(name);
+      assign_field(field, entry.shape, std::string_view(packed->data).substr(entry.offset));
+    }
+  }
+};
 
 }  // namespace sigrep::detail
 
 namespace sigrep::io {
 
+/// The bytes that `save` would write. A TensorFile on a BinaryInput reads them.
+template <HasFields T>
+std::string to_bytes(const T& object, const Metadata& metadata = {}) {
+  return detail::PackedFields(object).bytes("to_bytes", metadata);
+}
+
 /// Writes a model, a training state, a stream or a filter to a safetensors file, atomically.
 template <HasFields T>
 void save(const std::filesystem::path& file, const T& object, const Metadata& metadata = {}) {
-  const detail::PackedFields fields(object);
-  detail::write_safetensors(file, fields.entries, fields.data, metadata);
+  write_file(file, {detail::PackedFields(object).bytes(file.string(), metadata)});
 }
 
 /// Restores `object` bit for bit. The file must hold exactly its fields, with their types and
@@ -142,15 +188,11 @@ template <HasFields T>
 void load(TensorFile& file, T& object) {
   const detail::PackedFields before(object);
   try {
-    detail::read_fields(file, object);
+    detail::FieldReader reader(file);
+    for_each_field(object, reader, "", file.version());
+    reader.require_all_used();
   } catch (const InvalidInput& error) {
-    for_each_field(object, [&]<class Field>(const std::string& name, Field& field) {
-      if constexpr (!std::is_const_v<Field>) {
-        const detail::TensorEntry& entry = before.entries.at(name);
-        detail::assign_field(field, entry.shape,
-                             std::string_view(before.data).substr(entry.offset));
-      }
-    });
+    for_each_field(object, detail::FieldRestorer{&before});
     const std::string_view message = error.what();
     fail(message.starts_with(file.name() + ":") ? "" : file.name() + ": ", message);
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <cstdint>
 #include <optional>
 #include <sigrep/io/text.hpp>
 #include <string>
@@ -54,6 +56,12 @@ inline std::optional<double> parse_number(std::string_view text, char mark) {
 /// Whether `text` is a number under either decimal mark.
 inline bool is_number(std::string_view text) {
   return parse_number(text, '.') || parse_number(text, ',');
+}
+
+/// A number as one would type it: exactly, and a whole one without an exponent.
+inline std::string number_as_word(double value) {
+  const bool whole = std::abs(value) < 9e18 && value == std::floor(value);
+  return whole ? std::to_string(static_cast<std::int64_t>(value)) : io::csv_cell(value);
 }
 
 inline bool has_mark(std::string_view text) {

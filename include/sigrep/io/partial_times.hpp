@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
-#include <sigrep/io/csv.hpp>
+#include <sigrep/io/column_source.hpp>
 #include <sigrep/io/series_builder.hpp>
 #include <sigrep/io/time_of_day.hpp>
 #include <string>
@@ -29,34 +29,35 @@ bool passes_midnight(const ReadingRange auto& readings) {
 }
 
 /// Whether `column` differs between some rows that agree in the `keys`.
-inline bool tells_apart(const io::Csv& csv, std::size_t column,
-                        const std::vector<std::size_t>& keys) {
-  std::unordered_map<std::string, std::string_view> seen;
-  for (auto row = csv.rows(); row.next();) {
+bool tells_apart(const io::ColumnSource auto& source, std::size_t column,
+                 const std::vector<std::size_t>& keys) {
+  std::unordered_map<std::string, std::string> seen;
+  for (auto row = source.rows(); row.next();) {
     std::string key;
-    for (const std::size_t part : keys) key.append(row[part]) += '\0';
-    if (seen.try_emplace(key, row[column]).first->second != row[column]) return true;
+    for (const std::size_t part : keys) key.append(row.text(part)) += '\0';
+    const std::string cell = row.text(column);
+    if (seen.try_emplace(key, cell).first->second != cell) return true;
   }
   return false;
 }
 
 /// The columns that seem to hold the rest of the time: they have times of day or a name such as
 /// "hour", and one of them tells apart rows that agree in the `keys`.
-inline std::vector<std::size_t> finer_time_columns(const io::Csv& csv,
-                                                   const std::vector<std::size_t>& keys) {
+std::vector<std::size_t> finer_time_columns(const io::ColumnSource auto& source,
+                                            const std::vector<std::size_t>& keys) {
   static constexpr std::array units{"quarter", "month", "week",   "day",    "mo",  "dy",
                                     "hour",    "hr",    "minute", "second", "time"};
-  auto first = csv.rows();
+  auto first = source.rows();
   first.next();
   std::vector<std::size_t> columns;
-  for (std::size_t column = 0; column < csv.header().size() && columns.size() < units.size();
+  for (std::size_t column = 0; column < source.header().size() && columns.size() < units.size();
        ++column) {
     Timestamp unused;
-    const bool of_time = std::ranges::count(units, lower(csv.header()[column])) > 0 ||
-                         read_time_of_day(first[column], false, unused);
+    const bool of_time = std::ranges::count(units, lower(source.header()[column])) > 0 ||
+                         read_time_of_day(first.text(column), false, unused);
     if (of_time && std::ranges::count(keys, column) == 0) columns.push_back(column);
   }
-  while (!columns.empty() && !tells_apart(csv, columns.back(), keys)) columns.pop_back();
+  while (!columns.empty() && !tells_apart(source, columns.back(), keys)) columns.pop_back();
   return columns;
 }
 

@@ -7,36 +7,40 @@
 #include <map>
 #include <set>
 #include <sigrep/data/series.hpp>
-#include <sigrep/io/csv.hpp>
+#include <sigrep/io/column_source.hpp>
 #include <sigrep/io/name_index.hpp>
-#include <sigrep/io/numbers.hpp>
 #include <sigrep/io/partial_times.hpp>
 #include <sigrep/io/series_builder.hpp>
 #include <sigrep/io/series_table.hpp>
 #include <sigrep/io/static_columns.hpp>
-#include <sigrep/io/times.hpp>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 namespace sigrep::detail {
 
-inline void require_distinct(const io::Csv& csv, std::vector<std::size_t> columns) {
+void require_distinct(const io::ColumnSource auto& source, std::vector<std::size_t> columns) {
   std::ranges::sort(columns);
   const auto twice = std::ranges::adjacent_find(columns);
   if (twice != columns.end()) {
-    fail(csv.name(), ": the column ", shown(csv.name_of(*twice)), " is used twice");
+    fail(source.name(), ": the column ", shown(source.name_of(*twice)), " is used twice");
   }
 }
 
+template <io::ColumnSource Source>
 class SeriesReader {
+  using Row = typename Source::Row;
+  using Times = TimeReader<Source>;
+  using Numbers = NumberReader<Source>;
+
  public:
-  SeriesReader(const io::Csv& csv, const io::SeriesLayout& layout)
-      : time_(csv.columns(layout.time)),
-        csv_(csv.data_only(time_, layout.format.date_format)),
+  SeriesReader(const Source& source, const io::SeriesLayout& layout)
+      : time_(source.columns(layout.time)),
+        source_(source.data_only(time_, layout.format.date_format)),
         layout_(layout),
         most_channels_(std::min(layout.most_channels, io::max_columns)),
         used_(time_) {
+    table_.name = source.name();
     io::SeriesLayout& named = table_.layout = layout;
     if (time_.size() > 1 || is_digits(layout.time)) named.time = listed(time_);
     if (!layout.id.empty()) id_ = use(named.id);
@@ -44,13 +48,13 @@ class SeriesReader {
     row_keys_ = used_;
     if (!layout.value.empty()) value_ = use(named.value);
     for (std::string& name : named.statics) statics_.push_back(use(name));
-    require_distinct(csv_, used_);
+    require_distinct(source_, used_);
     require_few(layout.channels.size());
   }
 
   io::SeriesTable read() && {
     layout_.name.empty() ? read_wide() : read_long();
-    require(!table_.channels.empty(), csv_.name(), ": there is no channel with numbers");
+    require(!table_.channels.empty(), source_.name(), ": there is no channel with numbers");
     build();
     note_suspect(ids_.case_twins(), "id");
     note_suspect(ids_.misspelt(), "id");
@@ -65,18 +69,20 @@ class SeriesReader {
   }
 
  private:
-  void note(const auto&... parts) { table_.notes.push_back(concat(csv_.name(), ": ", parts...)); }
+  void note(const auto&... parts) {
+    table_.notes.push_back(concat(source_.name(), ": ", parts...));
+  }
 
   /// The column that `name` gives. If it is a number, it becomes the column's own name.
   std::size_t use(std::string& name) {
-    const std::size_t column = used_.emplace_back(csv_.column(name));
+    const std::size_t column = used_.emplace_back(source_.column(name));
     if (is_digits(name)) name = unique_name(column);
     return column;
   }
 
   std::string unique_name(std::size_t column) const {
-    const bool unique = std::ranges::count(csv_.header(), csv_.header()[column]) == 1;
-    return unique ? csv_.name_of(column) : std::to_string(column + 1);
+    const bool unique = std::ranges::count(source_.header(), source_.header()[column]) == 1;
+    return unique ? source_.name_of(column) : std::to_string(column + 1);
   }
 
   std::string listed(const std::vector<std::size_t>& columns) const {
@@ -87,23 +93,23 @@ class SeriesReader {
   }
 
   void require_few(std::size_t channels) const {
-    require(channels <= most_channels_, csv_.name(), ": ", channels,
+    require(channels <= most_channels_, source_.name(), ": ", channels,
             " channels are more than the limit of ", most_channels_, "; choose among them");
   }
 
   /// Calls `visit(row, add)` for each row; `add(channel, column)` takes a reading from a column.
   template <class Visit>
-  void for_each_row(io::TimeColumn& times, Visit&& visit) {
-    const StaticColumns statics(csv_, statics_, layout_.format.decimal);
+  void for_each_row(Times& times, Visit&& visit) {
+    const StaticColumns<Source> statics(source_, statics_, layout_.format.decimal);
     std::vector<TimedReading> in_row;
-    auto row = csv_.rows();
+    auto row = source_.rows();
     while (row.next()) {
       const std::string id = id_ ? row.text(*id_) : std::string();
       ids_.prefetch(id);
       const double time = times(row);
       if (id_ && id.empty()) row.reject(*id_, "the id is missing");
       in_row.clear();
-      visit(row, [&](std::size_t channel, const io::NumberColumn& column) {
+      visit(row, [&](std::size_t channel, const Numbers& column) {
         if (const auto value = column(row)) {
           in_row.push_back({time, *value, 0, static_cast<std::uint32_t>(channel)});
         }
@@ -126,10 +132,10 @@ class SeriesReader {
     std::vector<std::size_t> columns;
     std::set<std::string_view> names;
     const std::set<std::size_t> used(used_.begin(), used_.end());
-    for (std::size_t column = 0; column < csv_.header().size(); ++column) {
-      const std::string& name = csv_.header()[column];
+    for (std::size_t column = 0; column < source_.header().size(); ++column) {
+      const std::string& name = source_.header()[column];
       if (name.empty() || used.contains(column)) continue;
-      columns.push_back(names.insert(name).second ? column : csv_.column(name));  // that throws
+      columns.push_back(names.insert(name).second ? column : source_.column(name));  // that throws
     }
     require_few(columns.size());
     return columns;
@@ -140,13 +146,13 @@ class SeriesReader {
     std::vector<std::size_t> wanted = all ? other_columns() : std::vector<std::size_t>{};
     table_.channels = layout_.channels;
     for (std::string& name : table_.channels) wanted.push_back(use(name));
-    require_distinct(csv_, used_);
+    require_distinct(source_, used_);
 
-    io::TimeColumn times(csv_, time_, layout_.format);
-    std::vector<io::NumberColumn> columns;
-    for (const io::NumberColumn& column : number_columns(csv_, wanted, layout_.format.decimal)) {
-      const std::string& name = csv_.header()[column.column];
-      if (all && column.is_empty && !csv_.has_header()) continue;  // a trailing separator
+    Times times(source_, time_, layout_.format);
+    std::vector<Numbers> columns;
+    for (const Numbers& column : number_columns(source_, wanted, layout_.format.decimal)) {
+      const std::string& name = source_.header()[column.column];
+      if (all && column.is_empty && !source_.has_header()) continue;  // a trailing separator
       if (all && column.is_text) {
         note("the column ", shown(name), " holds text and was left out");
         continue;
@@ -155,7 +161,7 @@ class SeriesReader {
       columns.push_back(column);
     }
     if (!columns.empty()) table_.decimal = columns[0].mark;
-    for_each_row(times, [&](const io::Csv::Row&, auto add) {
+    for_each_row(times, [&](const Row&, auto add) {
       for (std::size_t channel = 0; channel < columns.size(); ++channel) {
         add(channel, columns[channel]);
       }
@@ -165,9 +171,9 @@ class SeriesReader {
   /// Every name that has a value, once, in alphabetical order and in its least spelling.
   std::vector<std::string> names_in_rows() const {
     std::map<std::string, std::string> spellings;
-    for (auto row = csv_.rows(); row.next();) {
-      if (row[name_].empty() || is_missing(row[value_])) continue;
+    for (auto row = source_.rows(); row.next();) {
       const std::string name = row.text(name_);
+      if (name.empty() || row.missing(value_)) continue;
       std::string& spelling = spellings.try_emplace(lower(name), name).first->second;
       if (name < spelling) spelling = name;
       if (spellings.size() > most_channels_) {
@@ -189,14 +195,15 @@ class SeriesReader {
       require(channels.emplace(lower(name), channels.size()).second, "layout: the channel ",
               shown(name), " is named twice");
     }
-    io::TimeColumn times(csv_, time_, layout_.format);
-    const io::NumberColumn values = number_columns(csv_, {value_}, layout_.format.decimal)[0];
+    Times times(source_, time_, layout_.format);
+    const Numbers values = number_columns(source_, {value_}, layout_.format.decimal)[0];
     table_.decimal = values.mark;
     NameIndex seen;
     std::vector<std::optional<std::size_t>> channel_of;  // for each spelling that has been seen
-    for_each_row(times, [&](const io::Csv::Row& row, auto add) {
-      if (all && row[name_].empty() && values(row)) row.reject(name_, "the name is missing");
-      const std::size_t spelling = seen(row.text(name_));
+    for_each_row(times, [&](const Row& row, auto add) {
+      const std::string name = row.text(name_);
+      if (all && name.empty() && values(row)) row.reject(name_, "the name is missing");
+      const std::size_t spelling = seen(name);
       if (spelling == channel_of.size()) {
         const auto found = channels.find(lower(seen.name(spelling)));
         channel_of.push_back(found == channels.end() ? std::nullopt : std::optional(found->second));
@@ -218,7 +225,7 @@ class SeriesReader {
     Index merged = 0;
     readings_.drain([&](ReadingRange auto readings) {
       if (times_of_day_ && passes_midnight(readings)) {
-        fail(csv_.name(), ", column ", shown(table_.layout.time),
+        fail(source_.name(), ", column ", shown(table_.layout.time),
              ": the times of day pass midnight, ",
              "so they need a date; add it to each cell, or name both columns, as in \"date,time\"",
              id_ ? "" : ". If the rows belong to several series, name the id column");
@@ -227,8 +234,8 @@ class SeriesReader {
       series = build_series(readings, channels, merged);
     });
     if (merged == 0) return;
-    if (const auto finer = finer_time_columns(csv_, row_keys_); !finer.empty()) {
-      fail(csv_.name(), ": rows repeat a time, and the rest of it seems to be in ",
+    if (const auto finer = finer_time_columns(source_, row_keys_); !finer.empty()) {
+      fail(source_.name(), ": rows repeat a time, and the rest of it seems to be in ",
            shown(listed(finer)), "; name the time as ", shown(listed(time_) + ',' + listed(finer)));
     }
     note(merged, " readings repeat a time and a channel; repeats were averaged",
@@ -242,7 +249,7 @@ class SeriesReader {
   }
 
   std::vector<std::size_t> time_;
-  io::Csv csv_;
+  Source source_;
   const io::SeriesLayout& layout_;
   std::size_t most_channels_;
   std::vector<std::size_t> used_, statics_;
@@ -260,11 +267,13 @@ class SeriesReader {
 
 namespace sigrep::io {
 
-/// Reads time series from CSV text. Readings that share an id, a time and a channel are averaged.
-inline SeriesTable read_series(const Csv& csv, const SeriesLayout& layout) {
+/// Reads time series from CSV text or a frame. Readings that share an id, a time and a channel are
+/// averaged.
+template <ColumnSource Source>
+SeriesTable read_series(const Source& source, const SeriesLayout& layout) {
   require(!layout.time.empty(), "layout: no time column is named");
   require(layout.name.empty() == layout.value.empty(), "layout: long form needs name and value");
-  return detail::SeriesReader(csv, layout).read();
+  return detail::SeriesReader<Source>(source, layout).read();
 }
 
 /// The same for a file.

@@ -67,9 +67,9 @@ std::string checksum(const io::Metadata& metadata, const TensorEntries& entries,
   return std::to_string(hash);
 }
 
-/// Writes the entries, whose offsets point into `data`, with the version and the checksum.
-inline void write_safetensors(const std::filesystem::path& file, const TensorEntries& entries,
-                              std::string_view data, io::Metadata metadata) {
+/// A whole file of the entries, whose offsets point into `data`, with the version and the checksum.
+inline std::string safetensors_bytes(const std::string& file, const TensorEntries& entries,
+                                     std::string_view data, io::Metadata metadata) {
   const auto bytes = [&](const TensorEntry& entry) {
     return data.substr(entry.offset, entry.bytes);
   };
@@ -91,13 +91,13 @@ inline void write_safetensors(const std::filesystem::path& file, const TensorEnt
   try {
     text = header.dump();
   } catch (const nlohmann::json::type_error&) {
-    fail(file.string(), ": cannot write: a name or the metadata is not UTF-8");
+    fail(file, ": cannot write: a name or the metadata is not UTF-8");
   }
   text.append((8 - text.size() % 8) % 8, ' ');
   const std::uint64_t length = text.size();
-  require(length <= io::max_header_bytes, file.string(),
-          ": cannot write: the header is past the limit of ", io::max_header_bytes, " bytes");
-  io::write_file(file, {bytes_of(&length, 1), text, body});
+  require(length <= io::max_header_bytes, file, ": cannot write: the header is past the limit of ",
+          io::max_header_bytes, " bytes");
+  return std::string(bytes_of(&length, 1)).append(text).append(body);
 }
 
 inline TensorEntry parse_entry(const nlohmann::json& json, const std::string& place) {

@@ -28,7 +28,7 @@ struct CsvFormat {
   char usual_decimal = 0;        ///< Another file's `decimal`; with ',' a time 1.234 is ambiguous.
 };
 
-/// Which columns of a CSV file hold what, each by its name or its number from 1. In wide form each
+/// Which columns hold what, each by its name, or in a file by its number from 1. In wide form each
 /// channel is a column. In long form, chosen by `name` and `value`, each row holds one reading.
 struct SeriesLayout {
   std::string time{};  ///< The column of times, or several, as "date,time" or "year,month,day".
@@ -52,7 +52,7 @@ struct SeriesLayout {
 /// What a series has in a static column: nothing, a number, or text if the column has any.
 using StaticValue = std::variant<std::monostate, double, std::string>;
 
-/// The series in a CSV file. Nothing in it depends on the order of the rows.
+/// The series in a CSV file or a frame. Nothing in it depends on the order of the rows.
 struct SeriesTable {
   std::vector<std::string> channels;  ///< As the layout spells them, or else the file.
   std::vector<std::string> ids;       ///< Sorted by length, then by bytes.
@@ -64,6 +64,24 @@ struct SeriesTable {
   std::set<int> zones{};  ///< The zones that the times state, in seconds ahead of UTC.
   char decimal = 0;       ///< The decimal mark of the times, or else of the first channel.
   SeriesLayout layout{};  ///< For more data of this kind: by name, with all that was settled.
+  std::string name{};     ///< What messages call the data.
+
+  /// The seconds by which the times were ahead of UTC, if they all state one zone; otherwise 0.
+  int zone() const { return zones.size() == 1 ? *zones.begin() : 0; }
+
+  /// For each channel, whether it has any reading.
+  std::vector<bool> observed_channels() const {
+    std::vector<bool> observed(channels.size());
+    for (const Series& one : series) {
+      for (Index row = 0; row < one.size(); ++row) {
+        for (const Reading& reading : one.readings(row)) {
+          if (reading.channel < std::ssize(channels))
+            observed[static_cast<std::size_t>(reading.channel)] = true;
+        }
+      }
+    }
+    return observed;
+  }
 
   /// `format` for a short file that goes with this one, such as queries. What that file leaves
   /// open about its times is settled as it was here.

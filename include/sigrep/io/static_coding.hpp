@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <sigrep/io/number_text.hpp>
 #include <sigrep/io/series_table.hpp>
 #include <sigrep/io/text.hpp>
 #include <string>
@@ -79,7 +80,8 @@ struct StaticCoding {
       const auto* text = std::get_if<std::string>(&values[column]);
       if (number != nullptr || text != nullptr) {
         // A file may have only the words that look like numbers, or a word among numbers.
-        const std::string word = text != nullptr ? detail::lower(*text) : csv_cell(*number);
+        const std::string word =
+            text != nullptr ? detail::lower(*text) : detail::number_as_word(*number);
         const auto value = number != nullptr ? *number : detail::parse_unsigned(word, '.');
         if (own.empty() && value) {
           readings.push_back({channel, *value});

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <sigrep/io/csv.hpp>
-#include <sigrep/io/numbers.hpp>
+#include <sigrep/io/column_source.hpp>
 #include <sigrep/io/series_table.hpp>
 #include <string>
 #include <variant>
@@ -11,24 +10,29 @@
 namespace sigrep::detail {
 
 /// Reads the columns that are constant per series.
+template <io::ColumnSource Source>
 class StaticColumns {
  public:
-  StaticColumns(const io::Csv& csv, const std::vector<std::size_t>& columns, char decimal)
-      : readers_(number_columns(csv, columns, decimal)) {
-    for (auto row = csv.rows(); !columns.empty() && row.next();) {
-      for (io::NumberColumn& reader : readers_) {
-        const std::string_view cell = row[reader.column];
-        reader.is_text = reader.is_text || !(is_missing(cell) || parse_number(cell, reader.mark));
+  StaticColumns(const Source& source, const std::vector<std::size_t>& columns, char decimal)
+      : readers_(number_columns(source, columns, decimal)) {
+    if constexpr (std::same_as<Source, io::Frame>) {
+      for (FrameNumbers& reader : readers_) reader.is_text = reader.kind == io::ColumnKind::words;
+    } else {
+      for (auto row = source.rows(); !columns.empty() && row.next();) {
+        for (io::NumberColumn& reader : readers_) {
+          const std::string_view cell = row[reader.column];
+          reader.is_text = reader.is_text || !(is_missing(cell) || parse_number(cell, reader.mark));
+        }
       }
     }
   }
 
   /// Adds what `row` says to the `values` of its series, and throws if it contradicts them.
-  void read(const io::Csv::Row& row, std::vector<io::StaticValue>& values) const {
+  void read(const typename Source::Row& row, std::vector<io::StaticValue>& values) const {
     values.resize(readers_.size());
     for (std::size_t i = 0; i < readers_.size(); ++i) {
-      const io::NumberColumn& reader = readers_[i];
-      if (is_missing(row[reader.column])) continue;
+      const auto& reader = readers_[i];
+      if (row.missing(reader.column)) continue;
       const io::StaticValue value = reader.is_text ? io::StaticValue(row.text(reader.column))
                                                    : io::StaticValue(reader(row).value_or(0));
       if (std::holds_alternative<std::monostate>(values[i])) values[i] = value;
@@ -36,12 +40,12 @@ class StaticColumns {
       const std::string before = reader.is_text ? std::get<std::string>(values[i])
                                                 : io::csv_cell(std::get<double>(values[i]));
       row.reject(reader.column, concat("a static column must be constant in each series, but ",
-                                       shown(row[reader.column]), " follows ", shown(before)));
+                                       shown(row.text(reader.column)), " follows ", shown(before)));
     }
   }
 
  private:
-  std::vector<io::NumberColumn> readers_;
+  std::vector<NumberReader<Source>> readers_;
 };
 
 }  // namespace sigrep::detail
