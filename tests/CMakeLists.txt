@@ -25,7 +25,7 @@ function(sigrep_add_test_program folder)
   add_dependencies(library_tests test_${folder})
 endfunction()
 
-foreach(folder core algebra data learn process signature kernel reservoir njode baseline forecaster io)
+foreach(folder core algebra data learn process signature kernel reservoir njode baseline forecaster io tabular)
   sigrep_add_test_program(${folder})
   target_precompile_headers(test_${folder} REUSE_FROM test_support)
   sigrep_compile_as_one(test_${folder})

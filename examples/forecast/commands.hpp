@@ -1,7 +1,7 @@
 #pragma once
 
-#include <cstdint>
 #include <sigrep/io/series_table.hpp>
+#include <sigrep/tabular/options.hpp>
 #include <string>
 #include <vector>
 
@@ -16,16 +16,12 @@ struct Arguments {
   std::string plot;
   std::string forecasts;
   sigrep::io::SeriesLayout layout;
-  std::vector<std::string> known, inputs, periods, quantiles;
-  std::uint64_t seed = 1;
-  long horizon = 0;
+  sigrep::tabular::Options options;
+  std::vector<std::string> quantiles;
   long origins = 5;
   long next = 0;
   long samples = 0;
-  int epochs = 0;
-  int threads = 0;
   bool before = false;
-  bool allow_negative = false;
 };
 
 /// Trains on the data, writes the model and its plot, and prints the held-out errors.

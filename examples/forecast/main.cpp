@@ -1,13 +1,37 @@
 // Forecasts irregular time series from a CSV file. See docs/forecast.md.
 
-#include <sigrep/core/error.hpp>
+#include <sigrep/tabular/notes.hpp>
 
 #include "forecast/commands.hpp"
 #include "support/command.hpp"
 
+namespace {
+
+/// Runs a command. Where an error names a setting of the library, it gets the tool's option.
+void run_with_option_names(void (*run)(const forecast::Arguments&),
+                           const forecast::Arguments& arguments) {
+  try {
+    sigrep::tabular::with_setting_names({.date_format = "--date-format",
+                                         .decimal_mark = "--decimal-mark",
+                                         .encoding = "--encoding",
+                                         .columns = "--columns",
+                                         .id = "--id",
+                                         .fit = "`forecast fit`"},
+                                        [&] { run(arguments); });
+  } catch (const sigrep::InvalidInput& error) {
+    const std::string_view text = error.what();
+    for (const char* name : {"known: ", "inputs: ", "period: ", "quantiles: ", "next: ", "plot: "})
+      sigrep::require(!text.starts_with(name), "--", text);
+    throw;
+  }
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
   forecast::Arguments arguments;
   sigrep::io::SeriesLayout& layout = arguments.layout;
+  sigrep::tabular::Options& options = arguments.options;
   std::vector<std::string> long_form;
   std::string decimal;
 
@@ -19,7 +43,7 @@ int main(int argc, char** argv) {
                       "--decimal-mark: expected . or ,");
       if (!long_form.empty()) std::tie(layout.name, layout.value) = {long_form[0], long_form[1]};
       if (!decimal.empty()) layout.format.decimal = decimal[0];
-      run(arguments);
+      run_with_option_names(run, arguments);
     };
   };
   example::Command tool("forecast", "Forecasts irregular time series from a CSV file.");
@@ -39,16 +63,16 @@ int main(int argc, char** argv) {
     command->option("--long", &long_form, "For one reading per row: NAME_COL,VALUE_COL");
     command->option("--static", &layout.statics,
                     "Columns that are constant in each series: numbers or words");
-    command->option("--known", &arguments.known,
+    command->option("--known", &options.known,
                     "Channels that are known ahead, and come with the queries");
-    command->option("--inputs", &arguments.inputs, "Channels that are read but not forecast");
-    command->option("--horizon", &arguments.horizon, "The steps ahead that matter; 0 chooses");
-    command->option("--period", &arguments.periods,
+    command->option("--inputs", &options.inputs, "Channels that are read but not forecast");
+    command->option("--horizon", &options.horizon, "The steps ahead that matter; 0 chooses");
+    command->option("--period", &options.period,
                     "Seasons, as 12 or 1d,1w; or none. By default they are found");
-    command->option("--allow-negative", &arguments.allow_negative,
+    command->option("--allow-negative", &options.allow_negative,
                     "Let a channel that was never negative be forecast below 0");
-    command->option("--seed", &arguments.seed, "Seed of the split and of training");
-    command->option("--epochs", &arguments.epochs, "Passes over the data; 0 chooses by its size");
+    command->option("--seed", &options.seed, "Seed of the split and of training");
+    command->option("--epochs", &options.epochs, "Passes over the data; 0 chooses by its size");
   }
   fit.required("-o,--output", &arguments.model, "Model file to write");
   fit.option("--plot", &arguments.plot, "SVG file of held-out forecasts; by default MODEL.svg");
@@ -68,7 +92,7 @@ int main(int argc, char** argv) {
   predict.option("--before", &arguments.before, "Ignore an observation at the query's own time");
   predict.option("--quantiles", &arguments.quantiles, "Levels of further columns, as 0.1,0.9");
   predict.option("--samples", &arguments.samples, "Print so many whole paths of each series");
-  predict.option("--seed", &arguments.seed, "Seed of those paths");
+  predict.option("--seed", &options.seed, "Seed of those paths");
   predict.option("--plot", &arguments.plot, "SVG file of a fan chart");
 
   for (example::Command* command : {&fit, &backtest, &predict}) {
@@ -77,7 +101,7 @@ int main(int argc, char** argv) {
     command->option("--encoding", &layout.format.encoding,
                     "Of DATA, if not UTF-8: such as windows-1252 or UTF-16");
     command->option("--decimal-mark", &decimal, "For numbers that are ambiguous: . or ,");
-    command->option("--threads", &arguments.threads, "Threads to use; 0 takes all");
+    command->option("--threads", &options.threads, "Threads to use; 0 takes all");
   }
 
   auto info =

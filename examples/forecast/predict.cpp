@@ -1,151 +1,107 @@
 #include <iostream>
-#include <sigrep/baseline/describe.hpp>
-#include <sigrep/forecaster/distribution.hpp>
-#include <sigrep/io/file.hpp>
+#include <sigrep/tabular/questions.hpp>
 
-#include "forecast/charts.hpp"
+#include "forecast/commands.hpp"
+#include "forecast/inputs.hpp"
 #include "forecast/outputs.hpp"
-#include "forecast/questions.hpp"
-#include "support/table.hpp"
+#include "forecast/time_writer.hpp"
 
 namespace forecast {
 namespace {
 
 namespace io = sigrep::io;
+namespace tabular = sigrep::tabular;
 using sigrep::Index;
-using sigrep::Reach;
 using sigrep::require;
 
-std::vector<double> levels_of(const std::vector<std::string>& texts) {
-  std::vector<double> levels;
-  for (const std::string& text : texts) {
-    const double level = sigrep::detail::parse_unsigned(text, '.').value_or(0);
-    require(level > 0 && level < 1,
-            "--quantiles: expected levels between 0 and 1, as in 0.1,0.9; got ",
-            sigrep::detail::shown(text));
-    require(std::ranges::count(levels, level) == 0, "--quantiles: ", text, " is named twice");
-    levels.push_back(level);
-  }
-  return levels;
+/// Queries, with the id and time that their answers repeat: CSV cells, joined by commas.
+struct LabelledQueries {
+  std::vector<tabular::Query> queries;
+  std::string header{};
+  std::vector<std::string> labels{};
+};
+
+/// A label's first cell and its comma, if the data has ids.
+std::string id_cell(const io::SeriesTable& history, const std::string& id) {
+  return history.layout.id.empty() ? "" : io::csv_cell(id) + ',';
 }
 
-/// The distinct times of a series' queries that have an earlier row, in order.
-std::vector<double> answerable_times(const Questions& questions, std::size_t series, bool before) {
-  std::vector<double> times = questions.times[series];
-  std::erase_if(
-      times, [&](double time) { return questions.series[series].rows_until(time, before) == 0; });
-  std::ranges::sort(times);
-  times.erase(std::unique(times.begin(), times.end()), times.end());
-  return times;
+LabelledQueries queries_of_next(const Arguments& arguments, const tabular::Model& model,
+                                const io::SeriesTable& history) {
+  LabelledQueries result{next_queries(model, history, arguments.next),
+                         id_cell(history, history.layout.id) + io::csv_cell(history.layout.time)};
+  std::vector<double> times;
+  for (const tabular::Query& query : result.queries) times.push_back(query.time);
+  const TimeWriter write(history, times);
+  for (const tabular::Query& query : result.queries)
+    result.labels.push_back(id_cell(history, query.id) + write(query.time));
+  return result;
 }
 
-void note_empty_cells(const Arguments& arguments, const Model& model, const Questions& questions,
-                      Index too_early, Index too_far) {
-  if (too_early + too_far == 0) return;
-  std::cerr << "note: " << too_early + too_far << " of " << questions.series_of.size()
-            << " queries got empty cells: " << too_early << " with no earlier observation";
-  if (too_far > 0) {
-    std::cerr << ", and " << too_far << " further than "
-              << sigrep::describe_duration(model.forecaster.calibration().horizon, model.calendar())
-              << " from the last one, which a model of format version 1 cannot reach; refit it";
+LabelledQueries queries_of_file(const Arguments& arguments, const tabular::Model& model,
+                                const io::SeriesTable& history) {
+  io::CsvFormat format = arguments.layout.format;
+  if (arguments.queries != arguments.data) format.encoding = arguments.queries_encoding;
+  const io::SeriesLayout keys{.time = history.layout.time, .id = history.layout.id};
+  const io::Csv file = tabular::with_setting_names({.encoding = "--at-encoding"}, [&] {
+    return open_csv(arguments.queries, keys.keys(), format.encoding);
+  });
+  LabelledQueries result{read_queries(model, history, file, format, print_note),
+                         id_cell(history, keys.id)};
+  const std::vector<std::size_t> time = file.columns(keys.time);
+  for (const std::size_t column : time)
+    result.header += io::csv_cell(time.size() == 1 ? keys.time : file.name_of(column)) + ',';
+  result.header.pop_back();
+
+  const io::Csv data = file.data_only(time, format.date_format);
+  auto row = data.rows();
+  for (const tabular::Query& query : result.queries) {
+    row.next();
+    std::string& label = result.labels.emplace_back(id_cell(history, query.id));
+    for (const std::size_t column : time) {
+      // The answers have decimal points and no thousands, so other numbers are written anew.
+      const bool anew = time.size() == 1 && history.clock == io::Clock::plain &&
+                        sigrep::detail::is_number(row[column]) &&
+                        (row[column].find(',') != std::string::npos ||
+                         sigrep::detail::parse_number(row[column], '.') != query.time);
+      label += (anew ? io::csv_cell(query.time) : io::csv_cell(row.text(column))) + ',';
+    }
+    label.pop_back();
   }
-  const auto stranger = std::ranges::find(questions.series_of, questions.ids.size());
-  if (stranger != questions.series_of.end() && !model.layout.id.empty()) {
-    std::cerr << "; " << arguments.data << " has no id \""
-              << questions.queries.rows[stranger - questions.series_of.begin()].id << '"';
-  }
-  std::cerr << '\n';
+  return result;
 }
 
-void print_forecasts(const Arguments& arguments, const Model& model, const Questions& questions,
-                     const std::vector<double>& levels) {
-  const std::vector<sigrep::QuantileForecasts> all =
-      predict_quantiles(model.forecaster, questions.series, questions.times, levels,
-                        {arguments.before, arguments.threads});
-  const std::vector<Index> channels = model.channels(sigrep::Role::target);
-  std::cout << questions.queries.header;
-  for (const Index channel : channels) {
-    const std::string& name = model.layout.channels[channel];
-    std::cout << ',' << io::csv_cell(name) << ',' << io::csv_cell(name + "_sd");
-    for (const std::string& level : arguments.quantiles)
-      std::cout << ',' << io::csv_cell(sigrep::concat(name, "_q", level));
-  }
+void print_header(const std::string& start, const std::vector<std::string>& columns) {
+  std::cout << start;
+  for (const std::string& name : columns) std::cout << ',' << io::csv_cell(name);
   std::cout << '\n';
-  std::vector<Index> answered(all.size());
-  Index too_early = 0, too_far = 0;
-  for (std::size_t at = 0; const Query& query : questions.queries.rows) {
-    const std::size_t series = questions.series_of[at++];
-    const sigrep::QuantileForecasts& forecasts = all[series];
-    const Index row = answered[series]++;
-    too_early += Index{forecasts.reach[row] == Reach::no_history};
-    too_far += Index{forecasts.reach[row] == Reach::beyond_horizon};
-    std::string line = query.cells;
-    for (const Index channel : channels) {
-      if (forecasts.reach[row] != Reach::within ||
-          model.forecaster.calibration().channels.count[channel] == 0) {
-        line.append(2 + levels.size(), ',');
-        continue;
-      }
-      line += ',' + io::csv_cell(forecasts.mean(row, channel)) + ',' +
-              example::significant(forecasts.deviation(row, channel), 7);
-      for (const auto& quantiles : forecasts.quantiles)
-        line += ',' + io::csv_cell(quantiles(row, channel));
+}
+
+void print_forecasts(const LabelledQueries& asked, const tabular::Answers& answers,
+                     Index columns_per_channel) {
+  print_header(asked.header, answers.columns);
+  for (Index row = 0; std::string line : asked.labels) {
+    for (Index column = 0; column < answers.values.cols(); ++column) {
+      const double value = answers.values(row, column);
+      line += ',';
+      if (sigrep::detail::is_nan(value)) continue;
+      const bool is_deviation = column % columns_per_channel == 1;
+      line += is_deviation ? sigrep::display::significant(value, 7) : io::csv_cell(value);
     }
     std::cout << line << '\n';
+    ++row;
   }
-  note_empty_cells(arguments, model, questions, too_early, too_far);
 }
 
-void print_samples(const Arguments& arguments, const Model& model, const Questions& questions) {
-  const std::vector<Index> channels = model.channels(sigrep::Role::target);
-  std::vector<std::vector<const Query*>> queries(questions.series.size());
-  for (std::size_t at = 0; const Query& query : questions.queries.rows)
-    queries[questions.series_of[at++]].push_back(&query);
-  std::string header = questions.queries.header + ",sample";
-  for (const Index channel : channels) header += ',' + io::csv_cell(model.layout.channels[channel]);
-  header += '\n';
-  Index too_early = 0;
-  for (std::size_t series = 0; series < queries.size(); ++series) {
-    const std::vector<double> times = answerable_times(questions, series, arguments.before);
-    const auto paths =
-        sample_paths(model.forecaster, questions.series[series], times,
-                     {arguments.samples, sigrep::Random(arguments.seed, series).bits(),
-                      arguments.before, arguments.threads});
-    std::cout << std::exchange(header, "");  // only once the first draw has passed its checks
-    for (Index sample = 1; const auto& path : paths) {
-      for (const Query* query : queries[series]) {
-        const bool answered = !times.empty() && query->time >= times.front();
-        too_early += Index{!answered && sample == 1};
-        const Index row = std::ranges::lower_bound(times, query->time) - times.begin();
-        std::string line = query->cells + ',' + std::to_string(sample);
-        for (const Index channel : channels) {
-          line += ',' + (answered && model.forecaster.calibration().channels.count[channel] > 0
-                             ? io::csv_cell(path(row, channel))
-                             : "");
-        }
-        std::cout << line << '\n';
-      }
-      ++sample;
+void print_paths(const LabelledQueries& asked, const tabular::Paths& paths) {
+  for (Index row = 0, sample = 1; row < paths.values.rows(); ++sample) {
+    for (const std::size_t query : paths.queries) {
+      std::string line = asked.labels[query] + ',' + std::to_string(sample);
+      for (const double value : paths.values.row(row++))
+        line += ',' + (sigrep::detail::is_nan(value) ? "" : io::csv_cell(value));
+      std::cout << line << '\n';
     }
   }
-  note_empty_cells(arguments, model, questions, too_early, 0);
-}
-
-/// Draws the first few series that have a forecast.
-void write_chart(const Arguments& arguments, const Model& model, const Questions& questions) {
-  std::vector<sigrep::Series> series;
-  std::vector<std::string> ids;
-  std::vector<std::vector<double>> times;
-  for (std::size_t at = 0; at < questions.ids.size() && series.size() < most_panels; ++at) {
-    std::vector<double> own = answerable_times(questions, at, arguments.before);
-    if (own.empty()) continue;
-    series.push_back(questions.series[at]);
-    ids.push_back(questions.ids[at]);
-    times.push_back(std::move(own));
-  }
-  const auto forecasts = predict_quantiles(model.forecaster, series, times, fan_levels,
-                                           {arguments.before, arguments.threads});
-  io::write_file(arguments.plot, {chart_fans(model, series, ids, times, forecasts)});
 }
 
 }  // namespace
@@ -157,14 +113,38 @@ void run_predict(const Arguments& arguments) {
           "--next and --samples: expected a positive number");
   require(arguments.samples == 0 || arguments.quantiles.empty(),
           "give either --quantiles or --samples");
-  const std::vector<double> levels = levels_of(arguments.quantiles);
+  const tabular::Quantiles quantiles(arguments.quantiles);
   if (!arguments.plot.empty()) check_outputs({.plot = arguments.plot}, arguments.data);
-  io::TensorFile file(arguments.model);
-  const Model model = Model::load(file);
-  const Questions questions = read_questions(arguments, file, model);
-  if (!arguments.plot.empty()) write_chart(arguments, model, questions);
-  if (arguments.samples > 0) return print_samples(arguments, model, questions);
-  print_forecasts(arguments, model, questions, levels);
+  const auto model = tabular::Model::load(arguments.model);
+  require(arguments.data != "-" || arguments.queries != "-",
+          "standard input can hold the data or the queries, not both");
+
+  const io::CsvFormat& format = arguments.layout.format;
+  io::SeriesTable history =
+      read_history(model, open_csv(arguments.data, model.schema.layout.keys(), format.encoding),
+                   format, print_note);
+  LabelledQueries asked = arguments.queries.empty() ? queries_of_next(arguments, model, history)
+                                                    : queries_of_file(arguments, model, history);
+  const tabular::Questions questions(model, std::move(history), std::move(asked.queries),
+                                     print_note);
+  const sigrep::PredictOptions options{arguments.before, arguments.options.threads};
+  if (!arguments.plot.empty()) io::write_file(arguments.plot, {questions.chart(options)});
+  if (arguments.samples == 0) {
+    return print_forecasts(asked, questions.forecasts(quantiles, options),
+                           2 + std::ssize(quantiles.levels));
+  }
+  // The header waits for the first draw to pass its checks.
+  bool started = false;
+  const auto start = [&] {
+    if (!std::exchange(started, true))
+      print_header(asked.header + ",sample", model.names(sigrep::Role::target));
+  };
+  questions.sample({arguments.samples, arguments.options.seed, options.before, options.threads},
+                   [&](const tabular::Paths& paths) {
+                     start();
+                     print_paths(asked, paths);
+                   });
+  start();
 }
 
 }  // namespace forecast

@@ -2,6 +2,7 @@
 
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <sigrep/display/svg.hpp>
 #include <sigrep/io/file.hpp>
 
 namespace example {

@@ -8,6 +8,7 @@ declare -A direct=(
   [signature]="algebra data" [reservoir]="signature learn" [njode]="signature learn"
   [kernel]="signature learn"
   [baseline]="data learn" [forecaster]="njode baseline" [io]="data learn" [mpi]="forecaster"
+  [display]="io baseline" [tabular]="display forecaster"
 )
 
 reachable() {

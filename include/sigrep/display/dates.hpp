@@ -1,17 +1,18 @@
-#include "support/dates.hpp"
+#pragma once
 
 #include <cmath>
 #include <sigrep/baseline/clock.hpp>
+#include <sigrep/display/scale.hpp>
 #include <sigrep/io/calendar.hpp>
+#include <string>
+#include <vector>
 
-namespace example {
+namespace sigrep::display {
 
-using sigrep::detail::day_seconds;
-using sigrep::detail::hour_seconds;
-
-std::string format_date(double seconds, const char* format) {
+/// Seconds since 1970 as text in a format of strftime, to the millisecond.
+inline std::string format_date(double seconds, const char* format) {
   namespace chrono = std::chrono;
-  sigrep::require(std::abs(seconds) < 2.5e11, "a date is past the year 9999");
+  require(std::abs(seconds) < 2.5e11, "a date is past the year 9999");
   const date::sys_time<chrono::milliseconds> time(
       chrono::milliseconds(std::llround(1000 * seconds)));
   const auto whole = chrono::floor<chrono::seconds>(time);
@@ -19,7 +20,12 @@ std::string format_date(double seconds, const char* format) {
   return whole == time ? date::format(plain, format, whole) : date::format(plain, format, time);
 }
 
-std::vector<Tick> date_ticks(double low, double high) {
+namespace detail {
+
+/// A handful of round dates or times of day between two such times.
+inline std::vector<Tick> date_ticks(double low, double high) {
+  using sigrep::detail::day_seconds;
+  using sigrep::detail::hour_seconds;
   const double least_step = (high - low) / 6;
   std::vector<Tick> ticks;
   for (const double step :
@@ -49,4 +55,6 @@ std::vector<Tick> date_ticks(double low, double high) {
   return ticks;
 }
 
-}  // namespace example
+}  // namespace detail
+
+}  // namespace sigrep::display

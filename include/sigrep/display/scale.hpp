@@ -1,16 +1,47 @@
-#include "support/scale.hpp"
+#pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <sigrep/core/error.hpp>
 #include <sigrep/core/finite.hpp>
+#include <sigrep/display/numbers.hpp>
+#include <string>
+#include <vector>
 
-#include "support/table.hpp"
+namespace sigrep::display::detail {
 
-namespace example {
-namespace {
+/// A labelled place on an axis.
+struct Tick {
+  double value;
+  std::string label;
+};
 
-std::vector<Tick> even_ticks(double low, double high) {
+/// Maps the values of one axis to pixels.
+class Scale {
+ public:
+  /// Covers the drawable `values`, with a margin, between two pixel positions.
+  Scale(const std::vector<double>& values, bool logarithmic, double first_pixel, double last_pixel);
+
+  /// Whether `value` has a place on this axis.
+  bool drawable(double value) const;
+
+  /// The pixel position of a drawable value.
+  double operator()(double value) const;
+
+  /// The ends of a linear axis.
+  double low() const { return low_; }
+  double high() const { return high_; }
+
+  /// A handful of round values on the axis.
+  std::vector<Tick> ticks() const;
+
+ private:
+  bool logarithmic_;
+  double first_pixel_, last_pixel_;
+  double low_ = 0, high_ = 1;  // in decades on a logarithmic axis
+};
+
+inline std::vector<Tick> even_ticks(double low, double high) {
   const double least_step = (high - low) / 7;
   const double decade = std::pow(10, std::floor(std::log10(least_step)));
   const double ratio = least_step / decade;
@@ -24,10 +55,8 @@ std::vector<Tick> even_ticks(double low, double high) {
   return ticks;
 }
 
-}  // namespace
-
-Scale::Scale(const std::vector<double>& values, bool logarithmic, double first_pixel,
-             double last_pixel)
+inline Scale::Scale(const std::vector<double>& values, bool logarithmic, double first_pixel,
+                    double last_pixel)
     : logarithmic_(logarithmic), first_pixel_(first_pixel), last_pixel_(last_pixel) {
   std::vector<double> places;
   for (const double value : values) {
@@ -41,16 +70,16 @@ Scale::Scale(const std::vector<double>& values, bool logarithmic, double first_p
   high_ = high + margin;
 }
 
-bool Scale::drawable(double value) const {
-  return sigrep::is_finite(value) && std::abs(value) < 1e300 && (!logarithmic_ || value > 0);
+inline bool Scale::drawable(double value) const {
+  return is_finite(value) && std::abs(value) < 1e300 && (!logarithmic_ || value > 0);
 }
 
-double Scale::operator()(double value) const {
+inline double Scale::operator()(double value) const {
   const double place = logarithmic_ ? std::log10(value) : value;
   return std::lerp(first_pixel_, last_pixel_, (place - low_) / (high_ - low_));
 }
 
-std::vector<Tick> Scale::ticks() const {
+inline std::vector<Tick> Scale::ticks() const {
   if (!logarithmic_) return even_ticks(low_, high_);
   const double decades = high_ - low_;
   if (decades < 1) return even_ticks(std::pow(10, low_), std::pow(10, high_));
@@ -62,10 +91,10 @@ std::vector<Tick> Scale::ticks() const {
       if (place < low_ || place > high_ || (digit > 1 && decades > 2.5)) continue;
       const double value = digit * std::pow(10, power);
       const bool plain = low_ > -3 && high_ < 5;
-      ticks.push_back({value, plain ? significant(value, 6) : sigrep::concat(digit, 'e', power)});
+      ticks.push_back({value, plain ? significant(value, 6) : concat(digit, 'e', power)});
     }
   }
   return ticks;
 }
 
-}  // namespace example
+}  // namespace sigrep::display::detail

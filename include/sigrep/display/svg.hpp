@@ -1,42 +1,26 @@
-#include "support/plot.hpp"
+#pragma once
 
 #include <algorithm>
 #include <array>
 #include <iomanip>
-#include <sigrep/core/error.hpp>
+#include <sigrep/display/dates.hpp>
+#include <sigrep/display/plot.hpp>
+#include <sigrep/display/scale.hpp>
 #include <sstream>
 
-#include "support/dates.hpp"
-#include "support/scale.hpp"
+namespace sigrep::display {
 
-namespace example {
-namespace {
+namespace detail {
 
 // The colour-blind-safe palette of Okabe and Ito with a darker yellow, a grey, and the ink.
-constexpr std::array palette{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00",
-                             "#56b4e9", "#8c7a00", "#8a8f98", "#22262b"};
-constexpr double width = 560, height = 380;  // of a panel
-constexpr double left = 76, right = width - 20, bottom = height - 50;
-constexpr double letter_width = 6.6, line_height = 17;
+inline constexpr std::array palette{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00",
+                                    "#56b4e9", "#8c7a00", "#8a8f98", "#22262b"};
+inline constexpr double width = 560, height = 380;  // of a panel
+inline constexpr double left = 76, right = width - 20, bottom = height - 50;
+inline constexpr double letter_width = 6.6, line_height = 17;
 
-Plot& add(Plot& plot, Plot::Layer layer) {
-  const bool is_band = layer.kind == Plot::Kind::band;
-  sigrep::require(
-      layer.y.size() == layer.x.size() && (!is_band || layer.upper.size() == layer.x.size()),
-      "plot \"", plot.axes.title, "\": x and y differ in length");
-  const auto unused = [&](int color) {
-    return std::ranges::none_of(plot.layers,
-                                [&](const auto& other) { return other.style.color == color; });
-  };
-  for (int color = 0; layer.style.color < 0; ++color) {
-    if (color == ink || unused(color)) layer.style.color = color;
-  }
-  plot.layers.push_back(std::move(layer));
-  return plot;
-}
-
-void draw_text(std::ostream& svg, double x, double y, const char* attributes,
-               const std::string& text) {
+inline void draw_text(std::ostream& svg, double x, double y, const char* attributes,
+                      const std::string& text) {
   svg << "<text x='" << x << "' y='" << y << "' " << attributes << '>';
   for (const char letter : text) {
     if (letter == '&' || letter == '<' || letter == '>') {
@@ -49,7 +33,8 @@ void draw_text(std::ostream& svg, double x, double y, const char* attributes,
 }
 
 /// Draws the points [first, last) of a layer whose values are pixels.
-void draw_run(std::ostream& svg, const Plot::Layer& layer, std::size_t first, std::size_t last) {
+inline void draw_run(std::ostream& svg, const Plot::Layer& layer, std::size_t first,
+                     std::size_t last) {
   const char* color = palette[static_cast<std::size_t>(layer.style.color) % palette.size()];
   if (layer.kind != Plot::Kind::points) {
     svg << "<polyline points='";
@@ -69,7 +54,7 @@ void draw_run(std::ostream& svg, const Plot::Layer& layer, std::size_t first, st
   }
 }
 
-void draw_layer(std::ostream& svg, Plot::Layer layer, const Scale& x, const Scale& y) {
+inline void draw_layer(std::ostream& svg, Plot::Layer layer, const Scale& x, const Scale& y) {
   const bool is_band = layer.kind == Plot::Kind::band;
   std::size_t first = 0;
   for (std::size_t i = 0; i <= layer.x.size(); ++i) {
@@ -86,7 +71,7 @@ void draw_layer(std::ostream& svg, Plot::Layer layer, const Scale& x, const Scal
 }
 
 /// Draws the legend under the title, where it hides no data, and returns its lower edge.
-double draw_legend(std::ostream& svg, const Plot& plot) {
+inline double draw_legend(std::ostream& svg, const Plot& plot) {
   double x = right;
   double y = 28;
   for (const Plot::Layer& layer : plot.layers) {
@@ -107,7 +92,7 @@ double draw_legend(std::ostream& svg, const Plot& plot) {
   return y + 10;
 }
 
-void draw_panel(std::ostream& svg, const Plot& plot) {
+inline void draw_panel(std::ostream& svg, const Plot& plot) {
   draw_text(svg, left, 24, "font-size='14' font-weight='bold'", plot.axes.title);
   const double top = draw_legend(svg, plot);
   std::vector<double> xs, ys;
@@ -134,24 +119,14 @@ void draw_panel(std::ostream& svg, const Plot& plot) {
   for (const Plot::Layer& layer : plot.layers) draw_layer(svg, layer, x, y);
 }
 
-}  // namespace
+}  // namespace detail
 
-Plot& Plot::line(Values x, Values y, Style style) {
-  return add(*this, {Kind::line, std::move(x), std::move(y), {}, std::move(style)});
-}
-
-Plot& Plot::points(Values x, Values y, Style style) {
-  return add(*this, {Kind::points, std::move(x), std::move(y), {}, std::move(style)});
-}
-
-Plot& Plot::band(Values x, Values lower, Values upper, Style style) {
-  return add(*this,
-             {Kind::band, std::move(x), std::move(lower), std::move(upper), std::move(style)});
-}
-
-std::string to_svg(const std::vector<Plot>& panels, int columns) {
+/// An SVG document of the panels, `columns` to a row.
+inline std::string to_svg(const std::vector<Plot>& panels, int columns = 2) {
+  using detail::height;
+  using detail::width;
   const int count = static_cast<int>(panels.size());
-  sigrep::require(count > 0 && columns > 0, "plot: expected at least one panel and one column");
+  require(count > 0 && columns > 0, "plot: expected at least one panel and one column");
   columns = std::min(columns, count);
   const int rows = (count + columns - 1) / columns;
   std::ostringstream svg;
@@ -164,11 +139,11 @@ std::string to_svg(const std::vector<Plot>& panels, int columns) {
   for (int panel = 0; panel < count; ++panel) {
     const int row = panel / columns;
     svg << "<g transform='translate(" << panel % columns * width << ' ' << row * height << ")'>\n";
-    draw_panel(svg, panels[panel]);
+    detail::draw_panel(svg, panels[static_cast<std::size_t>(panel)]);
     svg << "</g>\n";
   }
   svg << "</svg>\n";
   return svg.str();
 }
 
-}  // namespace example
+}  // namespace sigrep::display
