@@ -93,7 +93,7 @@ TEST_CASE("the backward pass refuses arguments that do not fit") {
               "not that of this path");
   const BatchView<double, 3> batch(path.data(), 2, 4);
   const auto sigs = signatures<4>(batch);
-  check_error([&] { signatures_backward<4>(batch, sigs, sigs.rightCols(120)); },
+  check_error([&] { signatures_backward<4>(batch, sigs, sigs.rightCols(119)); },
               "cotangents: expected 2 rows of 121");
   cotangent[{1, 0}] = std::numeric_limits<double>::quiet_NaN();
   check_error([&] { signature_backward(path, sig, cotangent); },

@@ -168,6 +168,28 @@ TEST_CASE("windows on the lanes agree with the definition and with finite differ
       });
 }
 
+TEST_CASE("a backward pass takes rows without level 0 on each of its routes") {
+  const TensorShape shape = GENERATE(TensorShape{1, 4}, TensorShape{3, 1}, TensorShape{3, 4});
+  const int depth = shape.depth;
+  const Paths paths =
+      GENERATE_COPY(dynamic_walks(shape.dim, {5}), dynamic_walks(shape.dim, {2000, 7}),
+                    dynamic_walks(shape.dim, {9, 9, 8, 9, 7}));
+  const auto bare = [](const RowMatrix<double>& rows) -> RowMatrix<double> {
+    return rows.rightCols(rows.cols() - 1);
+  };
+  const RowMatrix<double> sigs = signatures(paths, depth);
+  const RowMatrix<double> weights = normal(sigs.rows(), sigs.cols(), 1);
+  const RowMatrix<double> gradients = signatures_backward(paths, depth, sigs, weights);
+  CHECK(signatures_backward(paths, depth, bare(sigs), bare(weights)) == gradients);
+  CHECK(signatures_backward(paths, depth, sigs, bare(weights)) == gradients);
+  const auto wholes = dyadic_windows(paths, 1);
+  CHECK(interval_signatures_backward(paths, depth, wholes, bare(weights)) ==
+        interval_signatures_backward(paths, depth, wholes, weights));
+  const RowMatrix<double> per_point = normal(gradients.rows(), sigs.cols(), 2);
+  CHECK(sliding_signatures_backward(paths, depth, 4, bare(per_point)) ==
+        sliding_signatures_backward(paths, depth, 4, per_point));
+}
+
 TEST_CASE("intervals agree with the definition and with finite differences") {
   const Paths paths = dynamic_walks(3, {2500, 3, 300});
   const auto intervals =

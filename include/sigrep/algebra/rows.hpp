@@ -33,6 +33,42 @@ class InputRows {
   Index cols_;
 };
 
+/// Tensors of `size` coefficients, a row each. A backward pass reads nothing from level 0, so the
+/// rows may leave it out, as the features of a network do.
+template <Real T>
+struct TensorRows {
+  const T* data;
+  Index size;
+  Index first = 0;  ///< The first coefficient that a row holds: 0 or 1.
+
+  Index width() const { return size - first; }
+  const T* operator[](Index row) const { return data + row * width(); }
+  const T* from_level_one(Index row) const { return (*this)[row] + 1 - first; }
+
+  /// Writes a whole tensor, with `level_zero` if the row has none.
+  void copy(Index row, T level_zero, T* out) const {
+    out[0] = level_zero;
+    std::copy_n((*this)[row], width(), out + first);
+  }
+};
+
+/// A matrix argument as TensorRows.
+template <Real T>
+class InputTensors {
+ public:
+  template <class Derived>
+  InputTensors(const Eigen::MatrixBase<Derived>& matrix, std::string_view name, Index rows,
+               Index size)
+      : size_(size), first_(matrix.cols() == size - 1), rows_(matrix, name, rows, size - first_) {}
+
+  TensorRows<T> rows() const { return {rows_[0], size_, first_}; }
+
+ private:
+  Index size_;
+  Index first_;
+  InputRows<T> rows_;
+};
+
 /// Calls `body(row, workspace)` for each row, in parallel. Errors gain the row's number.
 template <class Workspace = NoWorkspace, class Body, class... Arguments>
 void for_each_row(Index rows, Index width, Execution execution, Body&& body,

@@ -9,32 +9,36 @@
 namespace sigrep {
 namespace detail {
 
-/// Whether level 1 of `signature` is the path's increment, up to generous rounding. The backward
-/// pass undoes steps from the signature, so that of another path would give a wrong gradient.
+/// Whether level 1 of a path's signature is the path's increment, up to generous rounding. The
+/// backward pass undoes steps from the signature, so that of another path would give a wrong
+/// gradient.
 template <Real T>
-bool belongs_to(const T* signature, Points<T> path, int dim) {
+bool belongs_to(TensorRows<T> signatures, const Paths<T>& paths, Index row) {
+  const Points<T> path = paths[row];
+  const int dim = paths.dim();
+  const T* const increment = signatures.from_level_one(row);
   constexpr T tolerance = std::same_as<T, float> ? T(1e-3) : T(1e-6);
   const Index steps = path.steps();
   for (int i = 0; i < dim && steps > 0; ++i) {
     const auto offset = [&](Index point) { return path.data[point * dim + i] - path.data[i]; };
-    const T error = std::abs(signature[1 + i] - offset(steps));
-    if (error <= tolerance * std::abs(signature[1 + i])) continue;
+    const T error = std::abs(increment[i] - offset(steps));
+    if (error <= tolerance * std::abs(increment[i])) continue;
     T reach = 0;
     for (Index point = 1; point <= steps; ++point) reach = std::max(reach, std::abs(offset(point)));
     if (error > tolerance * reach) return false;
   }
-  return signature[0] == 1;
+  return signatures.first == 1 || signatures[row][0] == 1;
 }
 
 /// Throws the reason why the gradient of this path is missing or not finite.
 template <Real T>
-[[noreturn]] void explain_gradient(const Paths<T>& paths, Index path, Index size,
-                                   const T* signature, const T* cotangent) {
+[[noreturn]] void explain_gradient(const Paths<T>& paths, Index path, TensorRows<T> signatures,
+                                   TensorRows<T> cotangents) {
   const std::string name = paths.name(path);
   paths.require_finite(path);
-  require_finite_coefficients(signature, size, "signature of " + name);
-  require_finite_coefficients(cotangent, size, "cotangent of " + name);
-  require(belongs_to(signature, paths[path], paths.dim()), name,
+  require_finite_coefficients(signatures[path], signatures.width(), "signature of " + name);
+  require_finite_coefficients(cotangents[path], cotangents.width(), "cotangent of " + name);
+  require(belongs_to(signatures, paths, path), name,
           ": the signature given is not that of this path");
   fail_gradient_overflow(name);
 }
@@ -49,25 +53,21 @@ Index max_peeled_steps(S shape) {
 
 /// Writes the gradients of all points, from a row of signature and of cotangent for each path.
 template <class S, Real T>
-void differentiate(S shape, const Paths<T>& paths, const T* signatures, const T* cotangents,
-                   T* gradients, Execution execution) {
+void differentiate(S shape, const Paths<T>& paths, TensorRows<T> signatures,
+                   TensorRows<T> cotangents, T* gradients, Execution execution) {
   const int dim = shape.dim;
-  const Index size = shape.size;
   const bool closed_form = has_closed_form(shape);
-  const auto explain = [&](Index path) {
-    explain_gradient(paths, path, size, signatures + path * size, cotangents + path * size);
-  };
   require_thread_count(execution.threads);
   bool finite = true;
   for (Index path = 0, at = 0; path < paths.size(); at += paths[path++].count * dim) {
-    const T* const signature = signatures + path * size;
-    if (!belongs_to(signature, paths[path], dim)) explain(path);
+    if (!belongs_to(signatures, paths, path)) explain_gradient(paths, path, signatures, cotangents);
     if (closed_form) paths.require_finite(path);
     if (paths[path].count < 2) {
       std::fill_n(gradients + at, paths[path].count * dim, T(0));
     } else if (closed_form) {
-      finite &= differentiate_closed_form(shape, signature, cotangents + path * size,
-                                          gradients + at, paths[path].steps());
+      finite &= differentiate_closed_form(shape, signatures.from_level_one(path),
+                                          cotangents.from_level_one(path), gradients + at,
+                                          paths[path].steps());
     }
   }
   if constexpr (may_walk<S>) {
@@ -80,7 +80,8 @@ void differentiate(S shape, const Paths<T>& paths, const T* signatures, const T*
                                       cotangents, gradients, execution.threads);
     }
   }
-  if (!finite) explain(first_bad_gradient(paths, gradients));
+  if (!finite)
+    explain_gradient(paths, first_bad_gradient(paths, gradients), signatures, cotangents);
 }
 
 /// The gradient of one path, shaped like it.
@@ -94,7 +95,8 @@ auto differentiate_one(const SinglePath<Derived>& one, const Tensor<T, Dim, Dept
   require(one.channels() == shape.dim, "path: expected the ", int{shape.dim},
           " channels of its signature, got ", one.channels());
   return written_gradients(one, shape.dim, [&](std::span<T> out) {
-    differentiate(shape, paths_of(one), sig.data(), cotangent.data(), out.data(), execution);
+    differentiate(shape, paths_of(one), {sig.data(), shape.size}, {cotangent.data(), shape.size},
+                  out.data(), execution);
   });
 }
 
@@ -109,18 +111,19 @@ auto signature_backward(const Eigen::DenseBase<Derived>& path, const Tensor<T, D
 }
 
 ///@{
-/// The same for a batch, where `sigs` and `cotangents` have a row per path. The result has a row
-/// per point, path after path (see `point_offsets`): its memory is laid out like a BatchView's.
+/// The same for a batch, where `sigs` and `cotangents` have a row per path, with or without level
+/// 0. The result has a row per point, path after path (see `point_offsets`): its memory is laid out
+/// like a BatchView's.
 template <PathBatch Batch, DepthArgument Depth, class Sigs, class Cotangents>
 void signatures_backward_into(const Batch& batch, Depth depth, const Eigen::MatrixBase<Sigs>& sigs,
                               const Eigen::MatrixBase<Cotangents>& cotangents,
                               std::span<BatchScalar<Batch>> out, Execution execution = {}) {
-  using Rows = detail::InputRows<BatchScalar<Batch>>;
+  using Rows = detail::InputTensors<BatchScalar<Batch>>;
   const auto shape = detail::shape_for(batch, depth);
   const auto paths = detail::paths_of(batch);
   const Rows sig_rows(sigs, "signatures", paths.size(), shape.size);
   const Rows cotangent_rows(cotangents, "cotangents", paths.size(), shape.size);
-  detail::differentiate(shape, paths, sig_rows[0], cotangent_rows[0],
+  detail::differentiate(shape, paths, sig_rows.rows(), cotangent_rows.rows(),
                         detail::checked_output(out, paths.points(), paths.dim()), execution);
 }
 template <PathBatch Batch, DepthArgument Depth, class Sigs, class Cotangents>

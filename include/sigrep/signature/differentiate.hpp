@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sigrep/algebra/rows.hpp>
 #include <sigrep/signature/backward_pass.hpp>
 #include <sigrep/signature/integrate.hpp>
 
@@ -38,8 +39,8 @@ class LaneDifferentiator {
   }
 
   /// `signatures` and `cotangents` have a row for each segment.
-  void write_step_gradients(const Group<T, T>& group, const T* signatures, const T* cotangents,
-                            T* gradients) {
+  void write_step_gradients(const Group<T, T>& group, TensorRows<T> signatures,
+                            TensorRows<T> cotangents, T* gradients) {
     const Index size = words_.size;
     const Index inner = words_.inner_size();
     const int dim = words_.dim;
@@ -49,8 +50,14 @@ class LaneDifferentiator {
     V* const step_gradients = steps + words_.block * dim;
     V* const state = step_gradients + words_.block * dim;
     V* const cotangent = state + inner;
-    gather_lanes<T>(group.rows(signatures, size), all_lanes<T>(inner), inner, state);
-    gather_lanes<T>(group.rows(cotangents, size), all_lanes<T>(size), size, cotangent);
+    const auto gather = [&](TensorRows<T> rows, Index count, T level_zero, V* out) {
+      out[0] = broadcast(level_zero);
+      count -= rows.first;
+      gather_lanes<T>(group.rows(rows.data, rows.width()), all_lanes<T>(count), count,
+                      out + rows.first);
+    };
+    gather(signatures, inner, 1, state);
+    gather(cotangents, size, 0, cotangent);
     const Walked walked = words_.choose(group.steps());
     words_.complete_backward(walked, state, cotangent);
     Index start = group.steps();
@@ -91,10 +98,10 @@ bool step_to_point_gradients(int dim, T* gradient, Index steps) {
   return all_finite(gradient, count + dim);
 }
 
-/// From the cotangent of the product of `count` signatures, writes the cotangent of each factor.
+/// From the cotangent of the product of `count` signatures, in `row`, writes that of each factor.
 template <class Words, Real T>
-void split_cotangent(const Words& words, const T* factors, Index count, const T* cotangent,
-                     T* factor_cotangents) {
+void split_cotangent(const Words& words, const T* factors, Index count, TensorRows<T> cotangents,
+                     Index row, T* factor_cotangents) {
   const Index size = words.size;
   const Scratch<T> prefixes = make_scratch<T>(count * size);
   std::copy_n(factors, (count - 1) * size, prefixes.get());
@@ -104,7 +111,7 @@ void split_cotangent(const Words& words, const T* factors, Index count, const T*
   // Row i holds the cotangent of the prefix that ends with factor i, until that is split.
   T* const whole = &prefixes[(count - 1) * size];
   std::fill_n(factor_cotangents, count * size, T(0));
-  std::copy_n(cotangent, size, whole);
+  cotangents.copy(row, 0, whole);
   for (Index i = count - 1; i > 0; --i) {
     T* const left = factor_cotangents + (i - 1) * size;
     words.join_backward(&prefixes[(i - 1) * size], factors + i * size, whole, left, left + size);
@@ -117,8 +124,8 @@ void split_cotangent(const Words& words, const T* factors, Index count, const T*
 
 /// Writes the gradients of all points, and returns whether they are finite.
 template <Real T, class Words>
-bool differentiate_on_lanes(const Words& words, const Paths<T>& paths, const T* signatures,
-                            const T* cotangents, T* gradients, int threads) {
+bool differentiate_on_lanes(const Words& words, const Paths<T>& paths, TensorRows<T> signatures,
+                            TensorRows<T> cotangents, T* gradients, int threads) {
   const Index size = words.size;
   const int dim = words.dim;
   const Plan<T, T> plan(paths, words.joinable());
@@ -142,29 +149,31 @@ bool differentiate_on_lanes(const Words& words, const Paths<T>& paths, const T* 
   const Scratch<T> piece_cotangents = make_scratch<T>(std::ssize(plan.pieces) * size);
   parallel_for(std::ssize(plan.cuts), plan.threads_for_joins(size, threads), [&](Index i, int) {
     const Cut& cut = plan.cuts[static_cast<std::size_t>(i)];
-    split_cotangent(words, &pieces[cut.first * size], cut.count, cotangents + cut.path * size,
+    split_cotangent(words, &pieces[cut.first * size], cut.count, cotangents, cut.path,
                     &piece_cotangents[cut.first * size]);
   });
   plan.template for_each_group<Worker>(
       plan.pieces, 3 * size, threads,
       [&](Worker& worker, auto group) {
-        worker.write_step_gradients(group, pieces.get(), piece_cotangents.get(), gradients);
+        worker.write_step_gradients(group, {pieces.get(), size}, {piece_cotangents.get(), size},
+                                    gradients);
       },
       words);
   for (const Cut& cut : plan.cuts) finish(cut.first_point, cut.steps);
   return finite;
 }
 
-/// In dimension 1 and at depth 1 the signature depends on the two end points alone.
+/// In dimension 1 and at depth 1 the signature depends on the two end points alone. It and its
+/// cotangent are given from level 1 on.
 template <Real T>
 bool differentiate_closed_form(TensorShape shape, const T* signature, const T* cotangent,
                                T* gradient, Index steps) {
   const auto [dim, depth] = shape;
   std::fill_n(gradient, steps * dim, T(0));
   for (int i = 0; i < dim; ++i) {
-    T to_last = 0;  // level k is x^k / k!, whose derivative is level k - 1
-    for (int level = 1; level <= depth; ++level)
-      to_last += cotangent[level + i] * signature[level - 1];
+    T to_last = cotangent[i];  // level k is x^k / k!, whose derivative is level k - 1
+    for (int level = 2; level <= depth; ++level)
+      to_last += cotangent[level - 1] * signature[level - 2];
     gradient[i] = -to_last;
     gradient[steps * dim + i] = to_last;
   }

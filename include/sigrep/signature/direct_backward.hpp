@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sigrep/algebra/rows.hpp>
 #include <sigrep/signature/direct.hpp>
 
 // The backward pass of the plain method, for windows and for one short path.
@@ -86,15 +87,15 @@ class Peeler {
 /// Writes the gradient of each step at the point where the step ends. It peels from the front,
 /// where Horner's rule has the longer rows.
 template <Real T, class S>
-void write_peeled_gradients(S shape, Points<T> path, const T* signature, const T* cotangent,
-                            T* gradients) {
+void write_peeled_gradients(S shape, Points<T> path, TensorRows<T> signature,
+                            TensorRows<T> cotangent, T* gradients) {
   const int dim = shape.dim;
   Peeler<T, S> peeler(shape);
   Buffer<T, static_extent<decltype(S::dim)>> step(dim);
   TensorBuffer<T, S> rest(shape.size);
   TensorBuffer<T, S> adjoint(shape.size);
-  std::copy_n(signature, Index{shape.size}, rest.data());
-  std::copy_n(cotangent, Index{shape.size}, adjoint.data());
+  signature.copy(0, 1, rest.data());
+  cotangent.copy(0, 0, adjoint.data());
   std::fill_n(gradients, path.count * dim, T(0));
   for (Index end = dim; end < path.count * dim; end += dim) {
     for (int i = 0; i < dim; ++i) step.data()[i] = path.data[end + i] - path.data[end - dim + i];

@@ -16,20 +16,20 @@ class StretchQueue {
 
   /// A long stretch is cut into pieces of about the root of its length, which balances the memory
   /// for their tensors against that for their gradients. Below 1,024 steps neither is worth a join.
-  void add(Points<T> points, const T* cotangent, T* gradients) {
+  void add(Points<T> points, TensorRows<T> cotangents, Index row, T* gradients) {
     const Index steps = points.steps();
     const Index length = std::max<Index>(1024, static_cast<Index>(std::sqrt(steps)));
-    if (steps <= length) return add_piece(points, cotangent, gradients);
+    if (steps <= length) return add_piece(points, cotangents, row, gradients);
     const Index size = shape_.size;
     Paths<T> pieces(shape_.dim);
     for (Index start = 0; start < steps; start += length) {
       pieces.add({points.data + start * shape_.dim, std::min(length, steps - start) + 1});
     }
-    const Scratch<T> cotangents = make_scratch<T>(pieces.size() * size);
+    const Scratch<T> shares = make_scratch<T>(pieces.size() * size);
     split_cotangent(TensorWords<T, S>(shape_, shape_.depth), signatures_of(pieces).get(),
-                    pieces.size(), cotangent, cotangents.get());
+                    pieces.size(), cotangents, row, shares.get());
     for (Index i = 0; i < pieces.size(); ++i) {
-      add_piece(pieces[i], &cotangents[i * size], gradients + i * length * shape_.dim);
+      add_piece(pieces[i], {shares.get(), size}, i, gradients + i * length * shape_.dim);
     }
   }
 
@@ -37,8 +37,8 @@ class StretchQueue {
     const Index dim = shape_.dim;
     const Scratch<T> gradients = make_scratch<T>(stretches_.points() * dim);
     try {
-      differentiate(shape_, stretches_, signatures_of(stretches_).get(), cotangents_.data(),
-                    gradients.get(), execution_);
+      differentiate(shape_, stretches_, {signatures_of(stretches_).get(), shape_.size},
+                    {cotangents_.data(), shape_.size}, gradients.get(), execution_);
     } catch (const Error&) {  // the arguments were checked, and its message would name a piece
       fail_gradient_overflow("intervals");
     }
@@ -53,9 +53,10 @@ class StretchQueue {
   }
 
  private:
-  void add_piece(Points<T> points, const T* cotangent, T* gradients) {
+  void add_piece(Points<T> points, TensorRows<T> cotangents, Index row, T* gradients) {
     stretches_.add(points);
-    cotangents_.insert(cotangents_.end(), cotangent, cotangent + shape_.size);
+    cotangents_.insert(cotangents_.end(), static_cast<std::size_t>(cotangents.first), T(0));
+    cotangents_.insert(cotangents_.end(), cotangents[row], cotangents[row + 1]);
     targets_.push_back(gradients);
     if (stretches_.size() == 4 * lane_count<T>) flush();  // four groups, for the threads to share
   }
@@ -75,18 +76,17 @@ class StretchQueue {
 
 template <Real T, class S>
 void differentiate_intervals(S shape, const Paths<T>& paths, std::span<const Interval> intervals,
-                             const T* cotangents, T* out, Execution execution) {
+                             TensorRows<T> cotangents, T* out, Execution execution) {
   require_thread_count(execution.threads);
   require_intervals(paths, intervals);
-  require(all_finite(cotangents, std::ssize(intervals) * shape.size),
+  require(all_finite(cotangents.data, std::ssize(intervals) * cotangents.width()),
           "cotangents: expected finite numbers");
   const std::vector<Index> offsets = paths.offsets();
   std::fill_n(out, paths.points() * shape.dim, T(0));
   StretchQueue<T, S> queue(shape, execution);
-  for (const auto& [path, first, last] : intervals) {
-    queue.add(paths.slice(path, first, last), cotangents,
+  for (Index row = 0; const auto& [path, first, last] : intervals) {
+    queue.add(paths.slice(path, first, last), cotangents, row++,
               out + (offsets.data()[path] + first) * shape.dim);
-    cotangents += shape.size;
   }
   queue.flush();
   if (!all_finite(out, paths.points() * shape.dim)) fail_gradient_overflow("intervals");
@@ -105,9 +105,9 @@ void interval_signatures_backward_into(const Batch& batch, Depth depth,
                                        Execution execution = {}) {
   const auto shape = detail::shape_for(batch, depth);
   const auto paths = detail::paths_of(batch);
-  const detail::InputRows<BatchScalar<Batch>> rows(cotangents, "cotangents", std::ssize(intervals),
-                                                   shape.size);
-  detail::differentiate_intervals(shape, paths, intervals, rows[0],
+  const detail::InputTensors<BatchScalar<Batch>> rows(cotangents, "cotangents",
+                                                      std::ssize(intervals), shape.size);
+  detail::differentiate_intervals(shape, paths, intervals, rows.rows(),
                                   detail::checked_output(out, paths.points(), paths.dim()),
                                   execution);
 }

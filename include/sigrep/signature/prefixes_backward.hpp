@@ -9,7 +9,7 @@ namespace detail {
 
 /// Adds the gradient of each step of these paths, which come longest first.
 template <class V, Real T, class S>
-void peel_windows(S shape, std::span<const Segment<T>> paths, Index reach, const T* cotangents,
+void peel_windows(S shape, std::span<const Segment<T>> paths, Index reach, TensorRows<T> cotangents,
                   T* out, int threads) {
   using Worker = WindowPeeler<V, T, S>;
   const auto run = [&](Index group, Worker& worker) {
@@ -21,13 +21,13 @@ void peel_windows(S shape, std::span<const Segment<T>> paths, Index reach, const
 }
 
 template <Real T, class S>
-void differentiate_windows(S shape, const Paths<T>& paths, Index reach, const T* cotangents, T* out,
-                           Execution execution) {
+void differentiate_windows(S shape, const Paths<T>& paths, Index reach, TensorRows<T> cotangents,
+                           T* out, Execution execution) {
   require_thread_count(execution.threads);
   const std::vector<Index> offsets = paths.offsets();
   for (Index path = 0; path < paths.size(); ++path) {
     paths.require_finite(path);
-    if (!all_finite(cotangents + offsets.data()[path] * shape.size, paths[path].count * shape.size))
+    if (!all_finite(cotangents[offsets.data()[path]], paths[path].count * cotangents.width()))
       fail("cotangents of ", paths.name(path), ": expected finite numbers");
   }
   std::fill_n(out, paths.points() * shape.dim, T(0));
@@ -61,9 +61,9 @@ void sliding_signatures_backward_into(const Batch& batch, Depth depth, Index poi
                                       std::span<BatchScalar<Batch>> out, Execution execution = {}) {
   const auto shape = detail::shape_for(batch, depth);
   const auto paths = detail::paths_of(batch);
-  const detail::InputRows<BatchScalar<Batch>> rows(cotangents, "cotangents", paths.points(),
-                                                   shape.size);
-  detail::differentiate_windows(shape, paths, detail::checked_window(points) - 1, rows[0],
+  const detail::InputTensors<BatchScalar<Batch>> rows(cotangents, "cotangents", paths.points(),
+                                                      shape.size);
+  detail::differentiate_windows(shape, paths, detail::checked_window(points) - 1, rows.rows(),
                                 detail::checked_output(out, paths.points(), paths.dim()),
                                 execution);
 }

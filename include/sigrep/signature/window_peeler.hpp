@@ -21,7 +21,7 @@ class WindowPeeler {
   static constexpr Index lanes = sizeof(V) / sizeof(double);
 
   /// `cotangents` and `gradients` have a row for each point of the batch.
-  WindowPeeler(S shape, Index reach, const T* cotangents, T* gradients)
+  WindowPeeler(S shape, Index reach, TensorRows<T> cotangents, T* gradients)
       : shape_(shape),
         reach_(reach),
         cotangents_(cotangents),
@@ -133,21 +133,22 @@ class WindowPeeler {
   }
 
   void load_cotangent(Index point) {
-    const Index size = shape_.size;
+    const Index size = shape_.size - 1;  // level 0 stays zero
     const auto row = [&, count = lanes_at(point)](Index lane) -> const T* {
-      return lane < count ? cotangents_ + (paths_.data()[lane].first_point + point) * size
+      return lane < count ? cotangents_.from_level_one(paths_.data()[lane].first_point + point)
                           : zeros_.data();
     };
     if constexpr (has_lanes<V>) {
-      gather_lanes<double>(per_lane<double>(row), all_lanes<double>(size), size, cotangent_.data());
+      gather_lanes<double>(per_lane<double>(row), all_lanes<double>(size), size,
+                           cotangent_.data() + 1);
     } else {
-      convert(row(0), size, cotangent_.data());
+      convert(row(0), size, cotangent_.data() + 1);
     }
   }
 
   S shape_;
   Index reach_;
-  const T* cotangents_;
+  TensorRows<T> cotangents_;
   T* gradients_;
   std::span<const Segment<T>> paths_;
   Peeler<V, S> peeler_;

@@ -105,8 +105,8 @@ void differentiate_words(const WordSet& words, const Paths<T>& paths, const T* c
       spread.data()[path * size + place] += *cotangents++;
     if (paths[path].count == 1) std::fill_n(out + at, dim, T(0));
   }
-  if (!differentiate_on_lanes(ChosenWords<T>(words), paths, states.get(), spread.data(), out,
-                              execution.threads)) {
+  if (!differentiate_on_lanes(ChosenWords<T>(words), paths, {states.get(), size},
+                              {spread.data(), size}, out, execution.threads)) {
     fail_gradient_overflow(paths.name(first_bad_gradient(paths, out)));
   }
 }
