@@ -7,8 +7,9 @@ list of tensors. There are first derivatives only.
 from collections.abc import Callable, Sequence
 from copy import copy
 from functools import partial
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
+import numpy as np
 import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
@@ -17,7 +18,11 @@ from torch.autograd.function import once_differentiable
 import sigrep
 
 from ._arrays import Array
+from ._kernels import KernelOptions
 from ._signatures import Basis, WordSet, _native
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 Paths: TypeAlias = Tensor | Sequence[Tensor]
 PerPoint: TypeAlias = Any
@@ -65,13 +70,17 @@ class _Call(torch.autograd.Function):
         return None, *map(torch.from_numpy, _flat(several))
 
 
+def _group(paths: Paths) -> Tensor | list[Tensor]:
+    if isinstance(paths, Tensor):
+        return paths
+    if isinstance(paths, list | tuple) and all(isinstance(path, Tensor) for path in paths):
+        return list(paths)
+    raise TypeError(f"expected a tensor or a list of tensors, got {type(paths).__name__}")
+
+
 def _call(forward: Callable[..., Any], backward: Callable[..., Any], *inputs: Paths) -> Any:
-    groups = [group if isinstance(group, Tensor) else list(group) for group in inputs]
-    tensors = _flat(groups)
-    for one in tensors:
-        if not isinstance(one, Tensor):
-            raise TypeError(f"expected a tensor or a list of tensors, got {type(one).__name__}")
-    result = _Call.apply((forward, backward, list(map(_size, groups))), *tensors)
+    groups = list(map(_group, inputs))
+    result = _Call.apply((forward, backward, list(map(_size, groups))), *_flat(groups))
     return list(result) if isinstance(result, tuple) else result
 
 
@@ -198,3 +207,52 @@ def final_states(reservoir: sigrep.Reservoir, x: Paths, threads: int = 0) -> Ten
 def prefix_states(reservoir: sigrep.Reservoir, x: Paths, threads: int = 0) -> PerPoint:
     """`reservoir.prefix_states` with autograd for `x`. The result has the reservoir's dtype."""
     return _with_backward("prefix_states", x, owner=copy(reservoir), threads=threads)
+
+
+def signature_kernel(x: Paths, y: Paths, **options: "Unpack[KernelOptions]") -> Tensor:
+    """`sigrep.signature_kernel` with autograd."""
+    return _call(
+        lambda x, y: np.asarray(sigrep.signature_kernel(x, y, **options)),
+        lambda x, y, _, cotangent: sigrep.signature_kernel_backward(x, y, cotangent, **options),
+        x,
+        y,
+    )
+
+
+def gram(x: Paths, y: Paths | None = None, **options: "Unpack[KernelOptions]") -> Tensor:
+    """`sigrep.gram` with autograd."""
+    forward, backward = partial(sigrep.gram, **options), partial(sigrep.gram_backward, **options)
+    if y is None or y is x:
+        return _call(forward, lambda x, _, cotangent: backward(x, None, cotangent), x)
+    return _call(forward, lambda x, y, _, cotangent: backward(x, y, cotangent), x, y)
+
+
+def _statistic(name: str, x: Paths, y: Paths, options: KernelOptions) -> Tensor:
+    """The value and the gradients come from the same sweeps, so the forward pass keeps both."""
+    tensors = _flat([_group(x), _group(y)])
+    differentiated = torch.is_grad_enabled() and any(one.requires_grad for one in tensors)
+    gradients: list[Any] = []
+
+    def forward(x: Any, y: Any) -> Array:
+        if differentiated:
+            value, *gradients[:] = getattr(sigrep, name + "_with_gradient")(x, y, **options)
+        else:
+            value = getattr(sigrep, name)(x, y, **options)
+        return np.asarray(
+            value, np.float64 if np.float64 in (x[0].dtype, y[0].dtype) else np.float32
+        )
+
+    def backward(x: Any, y: Any, value: Array, cotangent: Array) -> tuple[Array, ...]:
+        return tuple(cotangent * gradient for gradient in _flat(gradients))
+
+    return _call(forward, backward, x, y)
+
+
+def mmd(x: Paths, y: Paths, **options: "Unpack[KernelOptions]") -> Tensor:
+    """`sigrep.mmd` with autograd. A scale that is fitted to `y` counts as a constant."""
+    return _statistic("mmd", x, y, options)
+
+
+def kernel_score(sample: Paths, observed: Paths, **options: "Unpack[KernelOptions]") -> Tensor:
+    """`sigrep.kernel_score` with autograd. A scale that is fitted counts as a constant."""
+    return _statistic("kernel_score", sample, observed, options)

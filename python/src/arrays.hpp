@@ -97,6 +97,13 @@ class Layout {
   std::vector<Index> counts_;
 };
 
+/// A copy of contiguous values, as an array with one axis.
+template <Real T>
+nb::object vector_array(const T* values, Index count) {
+  return Layout().filled<T>(count,
+                            [&](std::span<T> out) { std::copy_n(values, count, out.data()); });
+}
+
 /// An array of shape (..., points, channels), or a list of matrices.
 class PathsArgument {
  public:

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from support import assert_close, ragged, walks
@@ -97,3 +99,18 @@ def test_what_would_give_a_wrong_gradient_is_refused():
         loss.backward()
     with pytest.raises(sigrep.InvalidInput, match="times"):
         st.add_time(x, leaf(np.arange(5.0)))
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"static_kernel": "gaussian", "normalise": True}, {"depth": 3}], ids=str
+)
+@pytest.mark.parametrize("name", ["signature_kernel", "gram", "mmd", "kernel_score"])
+def test_gradients_of_kernels(name, options):
+    options = {"tolerance": 1e-12, "scale": [0.5, 1], **options}
+    x, y = leaf(walks(2, 4, 2, seed=5)), [leaf(path) for path in ragged([3, 5])]
+    expected = getattr(sigrep, name)(walks(2, 4, 2, seed=5), ragged([3, 5]), **options)
+    function = partial(getattr(st, name), **options)
+    assert_close(function(x, y).detach(), expected)
+    assert torch.autograd.gradcheck(lambda x, *y: function(x, y), (x, *y))
+    assert torch.autograd.gradcheck(lambda x: function(x, x), x)
+    assert function(x.detach().float(), x.detach().float()).dtype == torch.float32

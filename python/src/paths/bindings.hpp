@@ -18,6 +18,7 @@ void bind_transforms(nb::module_& module);
 void bind_names(nb::module_& module);
 void bind_encoders(nb::module_& module);
 void bind_streams(nb::module_& module);
+void bind_kernels(nb::module_& module);
 void bind_reservoirs(nb::module_& module);
 
 inline Basis basis_named(std::string_view name) {

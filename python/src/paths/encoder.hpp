@@ -29,13 +29,6 @@ class Reservoir : public Encoder {
   virtual void set_scales(const Vector<double>& scales) = 0;
 };
 
-/// A copy of contiguous values, as an array with one axis.
-template <Real T>
-nb::object vector_array(const T* values, Index count) {
-  return Layout().filled<T>(count,
-                            [&](std::span<T> out) { std::copy_n(values, count, out.data()); });
-}
-
 template <PathEncoder E, std::derived_from<Encoder> Base>
 class EncoderOf : public Base {
  public:

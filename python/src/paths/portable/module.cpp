@@ -13,4 +13,5 @@ NB_MODULE(paths, module) {
   bind_encoders(module);
   bind_streams(module);
   bind_reservoirs(module);
+  bind_kernels(module);
 }
