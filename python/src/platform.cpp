@@ -5,7 +5,8 @@
 namespace nb = nanobind;
 
 NB_MODULE(_platform, module) {
-  nb::list supported;  // from the narrowest
+  nb::set_leak_warnings(false);  // for all parts: users may keep objects until the end
+  nb::list supported;            // from the narrowest
   supported.append("baseline");
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {

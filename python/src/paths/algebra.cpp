@@ -23,6 +23,16 @@ struct Operand {
   Layout layout;
 };
 
+RowMatrix<double> with_level_zero(const Rows<double>& rows, double level_zero) {
+  const auto& from = rows.matrix;
+  RowMatrix<double> whole(from.rows(), from.cols() + 1);
+  for (Index row = 0; row < from.rows(); ++row) {
+    whole(row, 0) = level_zero;
+    std::copy_n(from.data() + row * from.cols(), from.cols(), &whole(row, 0) + 1);
+  }
+  return whole;
+}
+
 nb::object combine(nb::handle first, nb::handle second, int channels, int depth, int threads) {
   const Index width = signature_size({channels, depth}) - 1;
   const Operand a(first, "a", width);

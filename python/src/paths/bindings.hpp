@@ -28,19 +28,7 @@ inline Basis basis_named(std::string_view name) {
 template <Real T>
 using Batch = PathsArgument::Batch<T>;
 
-/// Python's signatures have no level 0, and the library's have one. This puts it in front.
-template <Real T>
-RowMatrix<T> with_level_zero(const Rows<T>& rows, T level_zero) {
-  const auto& from = rows.matrix;
-  RowMatrix<T> whole(from.rows(), from.cols() + 1);
-  for (Index row = 0; row < from.rows(); ++row) {
-    whole(row, 0) = level_zero;
-    std::copy_n(from.data() + row * from.cols(), from.cols(), &whole(row, 0) + 1);
-  }
-  return whole;
-}
-
-/// The way back.
+/// Python's signatures have no level 0, and the library's have one.
 template <Real T>
 void drop_level_zero(const RowMatrix<T>& whole, std::span<T> out) {
   const Index width = whole.cols() - 1;

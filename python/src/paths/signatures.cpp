@@ -43,8 +43,7 @@ nb::object signature_gradient(nb::handle x, int depth, nb::handle signature, nb:
     const Rows<T> values = paths.per_path().read<T>(signature, "signature", width);
     const Rows<T> rows = paths.per_path().read<T>(cotangent, "cotangent", width);
     return paths.per_point().written<T>(paths.channels(), [&](std::span<T> out) {
-      signatures_backward_into(batch, depth, with_level_zero(values, T(1)),
-                               with_level_zero(rows, T(0)), out, {threads});
+      signatures_backward_into(batch, depth, values.matrix, rows.matrix, out, {threads});
     });
   });
 }

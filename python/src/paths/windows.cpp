@@ -31,8 +31,7 @@ nb::object sliding_gradient(nb::handle x, int depth, Index points, nb::handle co
   return paths.visit([&]<Real T>(Batch<T> batch) {
     const Rows<T> rows = paths.per_point().read<T>(cotangent, "cotangent", size - 1);
     return paths.per_point().written<T>(paths.channels(), [&](std::span<T> out) {
-      sliding_signatures_backward_into(batch, depth, points, with_level_zero(rows, T(0)), out,
-                                       {threads});
+      sliding_signatures_backward_into(batch, depth, points, rows.matrix, out, {threads});
     });
   });
 }
@@ -100,8 +99,8 @@ nb::object intervals_gradient(nb::handle x, int depth, const WindowRule& rule, n
   return paths.visit([&]<Real T>(Batch<T> batch) {
     const Rows<T> rows = windows.layout.read<T>(cotangent, "cotangent", size - 1);
     return paths.per_point().written<T>(paths.channels(), [&](std::span<T> out) {
-      interval_signatures_backward_into(batch, depth, windows.intervals,
-                                        with_level_zero(rows, T(0)), out, {threads});
+      interval_signatures_backward_into(batch, depth, windows.intervals, rows.matrix, out,
+                                        {threads});
     });
   });
 }
