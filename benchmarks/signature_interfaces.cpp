@@ -15,6 +15,13 @@ constexpr Index paths = 96;
 constexpr Index points = 151;
 constexpr Index steps = paths * (points - 1);
 
+/// The words up to the depth, where the last letter counts twice.
+WordSet graded_words(TensorShape shape) {
+  std::vector<double> weights(static_cast<std::size_t>(shape.dim), 1);
+  weights.back() = 2;
+  return anisotropic_words(weights, shape.depth);
+}
+
 /// The arguments of one column. `path` is all walks end to end, and `tiny` its first 12 steps.
 template <Real T, int Dim, int Depth>
 struct Inputs {
@@ -38,6 +45,8 @@ struct Inputs {
   SignatureIndex<T, Dim, Depth> index{path, depth};
   BatchView<T, Dim> few{path.data(), 16, 61, shape.dim};
   RowMatrix<T> prefixes = prefix_signatures(few, depth);
+  WordSet words = graded_words(shape);
+  RowMatrix<T> on_words = word_signatures(batch, words);
   std::vector<Interval> windows = strided_windows(batch, 50, 10);
 };
 
@@ -85,6 +94,10 @@ void add_column(TensorShape shape) {
   add("log_backward_batch", steps,
       [](In in) { return log_signatures_backward(in.batch, in.depth, basis, in.logs, serial); });
 
+  add("words", steps, [](In in) { return word_signatures(in.batch, in.words, serial); });
+  add("words_backward", steps,
+      [](In in) { return word_signatures_backward(in.batch, in.words, in.on_words, serial); });
+
   add("dyadic", steps, [](In in) { return dyadic_signatures(in.batch, in.depth, 3, serial); });
   add("intervals", 49 * std::ssize(inputs->windows),
       [](In in) { return interval_signatures(in.batch, in.depth, in.windows, serial); });
@@ -105,6 +118,13 @@ void add_column(TensorShape shape) {
   add("index_query", 1, [](In in) { return in.index.between(1000, 12'000); });
 
   add("product", 1, [](In in) { return in.sig * in.sig; });
+  add("products", paths, [](In in) {
+    if constexpr (Dim == dynamic) {
+      return products(in.sigs, in.sigs, in.shape, serial);
+    } else {
+      return products<Dim, Depth>(in.sigs, in.sigs, serial);
+    }
+  });
   add("product_backward", 1, [](In in) { return product_backward(in.sig, in.sig, in.sig); });
   add("log", 1, [](In in) { return log(in.sig); });
   add("log_backward", 1, [](In in) { return log_backward(in.sig, in.sig); });

@@ -36,7 +36,7 @@ struct Sweep {
       report_each(state, count);
     };
     benchmark::RegisterBenchmark(concat("sweep/", row, '/', column).c_str(), time)
-        ->MinTime(0.05)
+        ->MinTime(0.02)
         ->Unit(benchmark::kMicrosecond);
   }
 };

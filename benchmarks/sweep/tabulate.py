@@ -58,23 +58,25 @@ def shown(seconds: float) -> str:
     return f"{nanoseconds:#.2g}" if nanoseconds < 9.95 else f"{float(f'{nanoseconds:.3g}'):,.0f}"
 
 
+def print_table(title: str, cells: dict[tuple[str, str], str]) -> None:
+    """Prints the cells by row and column, in the order of their first appearance."""
+    columns = dict.fromkeys(column for _, column in cells)
+    print(f"| {title} | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
+    for row in dict.fromkeys(row for row, _ in cells):
+        print(f"| {row} | {' | '.join(cells.get((row, column), '') for column in columns)} |")
+    print(flush=True)
+
+
 def main() -> None:
     programs = [Path(argument) for argument in sys.argv[1:]]
     measure = time_tool if programs[0].name == "forecast" else time_benchmark
     rounds = [[measure(program) for program in programs] for _ in range(ROUNDS)]
-    rows = dict.fromkeys(row for row, _ in rounds[0][0])
-    columns = dict.fromkeys(column for _, column in rounds[0][0])
 
-    def cell(row: str, column: str) -> str:
-        if (row, column) not in rounds[0][0]:
-            return ""
-        first, second = (min(each[build][row, column] for each in rounds) for build in (0, 1))
+    def cell(place: tuple[str, str]) -> str:
+        first, second = (min(each[build][place] for each in rounds) for build in (0, 1))
         return f"{shown(first)} ({shown(second)})"
 
-    print(f"| {programs[0].name} | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
-    for row in rows:
-        print(f"| {row} | {' | '.join(cell(row, column) for column in columns)} |")
-    print(flush=True)
+    print_table(programs[0].name, {place: cell(place) for place in rounds[0][0]})
 
 
 if __name__ == "__main__":
