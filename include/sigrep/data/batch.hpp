@@ -199,10 +199,10 @@ int channels_of([[maybe_unused]] const Holder& holder) {
   }
 }
 
-/// A batch as it is, and an Eigen expression as a batch of one path.
+/// A view of a batch, or of an Eigen expression as a batch of one path.
 template <PathBatch Batch>
-const Batch& as_batch(const Batch& batch) {
-  return batch;
+decltype(auto) as_batch(const Batch& batch) {
+  return viewed(batch);
 }
 template <class Derived>
 SinglePath<Derived> as_batch(const Eigen::DenseBase<Derived>& path) {

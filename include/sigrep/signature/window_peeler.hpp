@@ -18,7 +18,7 @@ class WindowPeeler {
   using Step = Buffer<V, static_extent<decltype(S::dim)>>;
 
  public:
-  static constexpr Index lanes = sizeof(V) / sizeof(double);
+  static constexpr Index lanes = has_lanes<V> ? lane_count<double> : 1;
 
   /// `cotangents` and `gradients` have a row for each point of the batch.
   WindowPeeler(S shape, Index reach, TensorRows<T> cotangents, T* gradients)
