@@ -34,32 +34,36 @@ RowsAt<const T> rows_at(const PaddedRows<T>& matrix, Index first = 0) {
 }
 
 namespace detail {
-/// `multiply_add` over panels of nearly equal width. A layer's width is seldom a multiple of a
-/// tile's, and a last panel of one register would wait for its own sums.
-template <Real T, class Initial, class Finish>
-[[gnu::always_inline]] inline void multiply_evenly(Index rows, Index cols, Index depth,
-                                                   BroadcastOperand<T> a, RowsAt<const T> b,
-                                                   Initial initial, Finish finish) {
-  const Index vectors = ceil_div(cols, lane_count<T>);
-  for (Index first = 0, panels = ceil_div(vectors, tile_vectors); panels > 0; --panels) {
-    const Index width = ceil_div(vectors - first, panels);
-    const Index start = first * lane_count<T>;
-    as_fixed<1, tile_vectors>(static_cast<int>(width), [&]<int Width>(Fixed<Width>) {
-      multiply_add<T>(
-          rows, fixed_size<Width>, depth, a, {b.data + start, b.stride},
-          [=](Index row, Index col) { return initial(row, start + col); },
-          [=](Index row, Index col, Lanes<T> sum) { finish(row, start + col, sum); });
-    });
-    first += width;
+/// Covers [0, count) with calls `body(first, Fixed<size>)`, in as few parts of up to `Most` as
+/// there can be, and those nearly equal.
+template <int Most, class Body>
+[[gnu::always_inline]] inline void for_each_even_part(Index count, Body&& body) {
+  Index parts = ceil_div(count, Most);
+  for (Index first = 0, size = Most; parts > 0; --parts, first += size) {
+    while ((size - 1) * parts >= count - first) --size;
+    as_fixed<1, Most>(static_cast<int>(size), [&](auto fixed_part) { body(first, fixed_part); });
   }
 }
 
+/// `multiply_add` in tiles of nearly equal size. A layer's sizes are seldom multiples of a full
+/// tile's, and a last tile of one row or one register would wait for its own sums.
+template <Real T, class Initial, class Finish>
+[[gnu::flatten]] inline void multiply_evenly(Index rows, Index cols, Index depth,
+                                             BroadcastOperand<T> a, RowsAt<const T> b,
+                                             Initial initial, Finish finish) {
+  for_each_even_part<tile_vectors>(ceil_div(cols, lane_count<T>), [&](Index vector, auto width) {
+    for_each_even_part<tile_rows>(rows, [&](Index row, auto height) {
+      multiply_add_tile<static_extent<decltype(height)>, static_extent<decltype(width)>, T>(
+          row, vector * lane_count<T>, depth, a, {b.data, b.stride}, initial, finish);
+    });
+  });
+}
+
 /// out <- start + a b, where a is `rows` by `depth` and b is `depth` by `cols`. A training tape is
-/// far larger than the cache, so meanwhile it fetches `out`, and the rows that are needed `next`.
+/// far larger than the cache, so meanwhile it fetches `out`.
 template <Real T>
 [[gnu::noinline]] void affine_product(Index rows, Index cols, Index depth, BroadcastOperand<T> a,
-                                      RowsAt<const T> b, RowsAt<const T> start, RowsAt<T> out,
-                                      RowsAt<const T> next) {
+                                      RowsAt<const T> b, RowsAt<const T> start, RowsAt<T> out) {
   const auto store = [=](Index row, Index col, Lanes<T> sum) { store_lanes(out[row] + col, sum); };
   if (rows == 1) {  // an online filter's wider tile
     return multiply_add<T>(
@@ -68,7 +72,6 @@ template <Real T>
   }
   const auto load = [=](Index row, Index col) {
     __builtin_prefetch(out[row] + col);
-    __builtin_prefetch(next[row] + col);
     return load_lanes(start[row] + col);
   };
   multiply_evenly(rows, cols, depth, a, b, load, store);
@@ -77,10 +80,9 @@ template <Real T>
 /// out <- (a b) * out, elementwise, and fetches likewise.
 template <Real T>
 [[gnu::noinline]] void scale_by_product(Index rows, Index cols, Index depth, RowsAt<const T> a,
-                                        RowsAt<const T> b, RowsAt<T> out, RowsAt<const T> next) {
+                                        RowsAt<const T> b, RowsAt<T> out) {
   const auto zero = [=](Index row, Index col) {
     __builtin_prefetch(out[row] + col);
-    __builtin_prefetch(next[row] + col);
     return Lanes<T>{};
   };
   multiply_evenly<T>(rows, cols, depth, {a.data, a.stride, 1}, b, zero,
@@ -140,14 +142,12 @@ class Dense {
                        [](T x) { return x == 0; });
   }
 
-  /// Computes `rows` rows of y. Rows like y's that are needed `next` are brought into the cache.
+  /// Computes `rows` rows of y.
   template <Real T>
-  void forward(const T* parameters, Index rows, RowsAt<const T> x, RowsAt<T> y,
-               RowsAt<const T> next = {}) const {
+  void forward(const T* parameters, Index rows, RowsAt<const T> x, RowsAt<T> y) const {
     const RowsAt<const T> weights = in(parameters);
     const RowsAt<const T> start = biased_ ? RowsAt<const T>{weights[inputs_], 0} : y;
-    detail::affine_product<T>(rows, outputs_, inputs_, {x.data, x.stride, 1}, weights, start, y,
-                              next.data != nullptr ? next : y);
+    detail::affine_product<T>(rows, outputs_, inputs_, {x.data, x.stride, 1}, weights, start, y);
   }
 
   /// Adds x' dy to the gradient of W, and the sum of dy's rows to that of b.
@@ -158,7 +158,7 @@ class Dense {
     for (Index first = 0; first < rows; first += block) {
       const auto add = [&](Index inputs, BroadcastOperand<T> transposed, RowsAt<T> sums) {
         detail::affine_product<T>(inputs, outputs_, std::min(block, rows - first), transposed,
-                                  {dy[first], dy.stride}, sums, sums, sums);
+                                  {dy[first], dy.stride}, sums, sums);
       };
       add(inputs_, {x[first], 1, x.stride}, in(gradient));
       if (biased_) add(1, {&one, 0, 0}, {in(gradient)[inputs_], 0});

@@ -111,9 +111,9 @@ class Mlp {
                Dropout dropout = {}) const {
     for (std::size_t at = 0; at < layers_.size(); ++at) {
       const RowsAt<T> values = rows_at(tape.values[at + 1], first);
-      const RowsAt<T> slopes = rows_at(tape.deltas[at + 1], first);
-      layers_[at].forward<T>(parameters, rows, rows_at(tape.values[at], first), values, slopes);
+      layers_[at].forward<T>(parameters, rows, rows_at(tape.values[at], first), values);
       if (at + 1 == layers_.size()) break;
+      const RowsAt<T> slopes = rows_at(tape.deltas[at + 1], first);
       if (shape_.nonlinearity == Nonlinearity::silu) {
         detail::activate<Nonlinearity::silu>(rows, shape_.hidden, values, slopes);
       } else {
@@ -131,12 +131,12 @@ class Mlp {
     for (std::size_t at = layers_.size() - 1; at > 0; --at) {
       detail::scale_by_product<T>(rows, shape_.hidden, layers_[at].outputs(),
                                   rows_at(tape.deltas[at + 1], first), rows_at(transposes[at]),
-                                  rows_at(tape.deltas[at], first), rows_at(tape.values[at], first));
+                                  rows_at(tape.deltas[at], first));
     }
     const RowsAt<T> state = rows_at(tape.deltas[0], first);
     detail::affine_product<T>(rows, shape_.state, layers_[0].outputs(),
                               {tape.deltas[1][first], tape.deltas[1].stride(), 1},
-                              rows_at(transposes[0]), state, state, rows_at(tape.values[0], first));
+                              rows_at(transposes[0]), state, state);
   }
 
   /// After `backward`, adds these calls' gradient. Many calls at once make a faster product.

@@ -88,8 +88,7 @@ class Objective {
   /// A power of two, which threads share evenly. A tile's tape should stay in the last-level cache,
   /// so wide networks get fewer windows; 12 still make good products.
   Index tile_count(Index windows) const {
-    constexpr Index hidden_units = 6400;  // of one layer, over all windows of a tile
-    const Index most = std::clamp<Index>(hidden_units / networks_->shape.hidden, 32, 64);
+    const Index most = networks_->shape.hidden > 128 ? 24 : 64;
     const Index tiles = std::max(ceil_div(windows, most), std::clamp<Index>(windows / 12, 1, 4));
     return static_cast<Index>(std::bit_ceil(static_cast<std::size_t>(tiles)));
   }
