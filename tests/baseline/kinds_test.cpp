@@ -215,6 +215,20 @@ TEST_CASE("a few rows, equal rows and huge values get an answer") {
   }
 }
 
+TEST_CASE("the first and the last of many channels find each other") {
+  Random random(2);
+  Series wide(130);
+  Eigen::ArrayXd values = Eigen::ArrayXd::Zero(130), steps(130);
+  for (int row = 0; row < 150; ++row) {
+    random.fill_normal(steps);
+    steps[129] = steps[0] + steps[129] / 10;
+    wide.push_back(row, values += steps);
+  }
+  const Baseline baseline = fit_baseline(wide, {.periods = std::vector<double>()});
+  CHECK(baseline.choices(0).companions.channels.at(0) == 129);
+  CHECK(baseline.choices(129).companions.channels.at(0) == 0);
+}
+
 TEST_CASE("companions speak for a silent sensor, and those with only a season in common do not") {
   Random random(13);
   Autoregression common{0.98, Random(14)};

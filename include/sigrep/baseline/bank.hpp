@@ -175,9 +175,11 @@ class Bank {
     SeriesUnits after = units_;
     after.largest = std::max(units_.largest, value);
     after.positive = units_.positive && value > 0;
+    const ScaledReading scaled = after.scaled(value);
     for (std::size_t at = 0; at < groups_.size(); ++at) {
-      forecasts_[at] = groups_[at].observe(value, now, units_, after, *rules_);
+      forecasts_[at] = groups_[at].observe(scaled, now, units_, *rules_);
     }
+    for (MemberLanes& group : groups_) group.update_scale(now.count + 1, *rules_);
     const Estimate expected = mixture(now);
     if (expected.deviation > 0) {
       const double z = (value - expected.mean) / expected.deviation * std::sqrt(now.volatility);

@@ -63,6 +63,27 @@ inline JointRevisions joint_revisions(SeriesSpan data, const Baseline& baseline,
           memories.cwiseQuotient(counts.cwiseMax(1))};
 }
 
+/// The same for a group of channels at a time, whose banks then stay in the cache from row to row.
+inline JointRevisions grouped_revisions(SeriesSpan data, const std::vector<ChannelChoices>& all,
+                                        const BaselineRules& rules, double span) {
+  constexpr Index per_group = 128;
+  const auto of_group = [&](Index group) {
+    std::vector<ChannelChoices> own;
+    for (Index channel = 0; const ChannelChoices& one : all) {
+      const bool needed = channel++ / per_group == group || !one.filtered();
+      own.push_back(needed ? one : ChannelChoices{.role = Role::attribute});
+    }
+    return joint_revisions(data, Baseline(std::move(own), rules), span);
+  };
+  JointRevisions result = of_group(0);
+  for (Index group = 1; group < ceil_div(std::ssize(all), per_group); ++group) {
+    const JointRevisions part = of_group(group);  // it is 0 outside the group
+    result.sums += part.sums;
+    result.memories += part.memories;
+  }
+  return result;
+}
+
 /// Chooses one channel's companions one by one, each by its partial correlation given the earlier.
 /// `products` holds the sums of products of `count` revisions.
 inline Companions choose_companions(const RowMatrix<float>& products, Index channel, double count) {
@@ -114,7 +135,8 @@ inline void fit_companions(SeriesSpan data, std::vector<ChannelChoices>& all,
   if (std::ranges::count_if(all, [](const auto& one) { return one.filtered() && one.count > 0; }) <
       2)
     return;
-  const auto [sums, memories] = joint_revisions(data, Baseline(all, rules), 2.5 * usual_gap);
+  constexpr double gaps_per_span = 2.5;
+  const auto [sums, memories] = grouped_revisions(data, all, rules, gaps_per_span * usual_gap);
   if (sums.rows() == 0) return;
   const RowMatrix<float> products = product<float>(sums.transpose(), sums, threads);
   for (Index channel = 0; ChannelChoices & own : all) {

@@ -15,13 +15,28 @@ struct Moment {
   double volatility = 1;
 };
 
-/// How a series' readings become the numbers that members read: (value - first) / unit, or
-/// log(value / first).
+/// A reading as the members read it. Only a positive series has more than the first number.
+struct ScaledReading {
+  double plain = 0;        // (value - first) / unit
+  double logged = 0;       // log(value / first)
+  double stretch = 0;      // value / unit, which turns an error of the second into one of the first
+  double log_stretch = 0;  // its logarithm
+};
+
+/// The size of a series.
 struct SeriesUnits {
   double first = 0;
   double unit = 1;
   double largest = 0;
   bool positive = true;  // whether all readings were, as members of logarithms need
+
+  ScaledReading scaled(double value) const {
+    constexpr double far = 1e100;  // its square is still a double
+    const double plain = std::clamp((value - first) / unit, -far, far);
+    if (!positive) return {plain};
+    const double log_value = std::log(value);
+    return {plain, log_value - std::log(first), value / unit, log_value - std::log(unit)};
+  }
 };
 
 /// Forecasts as (value - first) / unit.
@@ -77,8 +92,8 @@ class MemberLanes {
   }
 
   /// Takes in a later reading, and returns what had been forecast for it.
-  MemberForecasts observe(double value, const Moment& now, const SeriesUnits& before,
-                          const SeriesUnits& units, const BaselineRules& rules) {
+  MemberForecasts observe(const ScaledReading& value, const Moment& now, const SeriesUnits& before,
+                          const BaselineRules& rules) {
     const Transition& transition = transition_over(now.lead);
     kalman_.advance(transition, [&](std::size_t i) {
       return member.season_rate * (now.season_shares[i] * now.lead.steps);
@@ -87,15 +102,10 @@ class MemberLanes {
     next.variance += member.noise;
     const MemberForecasts forecasts = in_series_units(next, now, before, rules);
 
-    constexpr double far = 1e100;  // its square is still a double
-    const double plain = std::clamp((value - units.first) / units.unit, -far, far);
-    const double log_value = units.positive ? std::log(value) : 0;
-    const double logged = units.positive ? log_value - std::log(units.first) : 0;
-    const double log_stretch = units.positive ? log_value - std::log(units.unit) : 0;
-    const Each reading = by_transform(broadcast(plain), broadcast(logged));
+    const Each reading = by_transform(broadcast(value.plain), broadcast(value.logged));
     const Each scale = record.scale * now.volatility;
-    const Each lasting = judge(reading - next.mean, next, scale, log_stretch, now, rules);
-    track_error(reading, units.positive ? value / units.unit : 0, transition, now, rules);
+    const Each lasting = judge(reading - next.mean, next, scale, value.log_stretch, now, rules);
+    track_error(reading, value.stretch, transition, now, rules);
 
     const Each doubt = lasting * (1 - lasting) * next.surprise * next.surprise / scale;
     if (lane_sum<double>(next.surprise_variance) > 0) kalman_.settle_surprise(lasting, doubt);
@@ -106,8 +116,25 @@ class MemberLanes {
     const Each squared = innovation * innovation;
     const Each excess = squared / (rules.surprise * rules.surprise * usual) - variance;
     kalman_.update(innovation, variance, max_lanes(excess, 0.0));
-    track_scale(squared / variance, usual, now.count + 1, rules);
+    track_squares(squared / variance, usual, now.count + 1, rules);
     return forecasts;
+  }
+
+  /// After `observe`: draws the mean of `count` squares towards the scale of the training series.
+  /// It is one long chain of operations, so a loop of its own lets the groups' chains overlap.
+  void update_scale(double count, const BaselineRules& rules) {
+    const double rows = std::min(count, rules.scale_rows);
+    const Each ratio = record.squares * (1 / prior_scale_);
+    const Each log_ratio = log_lanes(ratio);
+    const Each per_deviance =
+        rows * member.scale_count / ((rows + member.scale_count) * rules.stranger_deviance);
+    const Each strange = min_lanes((ratio - 1 - log_ratio) * per_deviance, 1e9);
+    // The prior counts like scale_count / discount readings.
+    const Each discount = 1 + (strange * strange) * (strange * strange);
+    const Each per_reading = discount / (rows * discount + member.scale_count);
+    // 1 + 2 / n is about the variance of Student's t, which a measured scale leads to.
+    record.scale =
+        exp_lanes(log_ratio * rows * per_reading) * (prior_scale_ * (1 + 2 * per_reading));
   }
 
   MemberForecasts forecast(const Moment& then, const SeriesUnits& units,
@@ -256,7 +283,6 @@ class MemberLanes {
     return lasting;
   }
 
-  /// `stretch` turns an error of the logarithm into one of the value.
   void track_error(Each reading, double stretch, const Transition& transition, const Moment& now,
                    const BaselineRules& rules) {
     Each error{};
@@ -274,7 +300,7 @@ class MemberLanes {
     record.error += (error - record.error) / rows;
   }
 
-  void track_scale(Each square, Each usual, double count, const BaselineRules& rules) {
+  void track_squares(Each square, Each usual, double count, const BaselineRules& rules) {
     const Each limit = max_lanes(rules.scale_clip * usual, record.last_square);
     record.last_square = square;
     // Two equal readings do not show that there is no noise.
@@ -282,19 +308,6 @@ class MemberLanes {
     const double rows = std::min(count, rules.scale_rows);
     record.squares += (min_lanes(square, limit) - record.squares) * (1 / rows);
     record.squares = max_lanes(record.squares, tiny * prior_scale_);
-
-    // Each step waits for the one before, so divisors are inverted beside that chain.
-    const Each ratio = record.squares * (1 / prior_scale_);
-    const Each log_ratio = log_lanes(ratio);
-    const Each per_deviance =
-        rows * member.scale_count / ((rows + member.scale_count) * rules.stranger_deviance);
-    const Each strange = min_lanes((ratio - 1 - log_ratio) * per_deviance, 1e9);
-    // The prior counts like scale_count / discount readings.
-    const Each discount = 1 + (strange * strange) * (strange * strange);
-    const Each per_reading = discount / (rows * discount + member.scale_count);
-    // 1 + 2 / n is about the variance of Student's t, which a measured scale leads to.
-    record.scale =
-        exp_lanes(log_ratio * rows * per_reading) * (prior_scale_ * (1 + 2 * per_reading));
   }
 
   Each prior_scale_;
