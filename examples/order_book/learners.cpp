@@ -2,7 +2,8 @@
 
 #include <iostream>
 #include <sigrep/learn/ridge.hpp>
-#include <sigrep/njode.hpp>
+#include <sigrep/njode/model.hpp>
+#include <sigrep/njode/trainer.hpp>
 
 namespace order_book {
 namespace {

@@ -1,6 +1,9 @@
 #pragma once
 
-#include <sigrep/njode.hpp>
+#include <sigrep/njode/evaluate.hpp>
+#include <sigrep/njode/gradient.hpp>
+#include <sigrep/njode/model.hpp>
+#include <sigrep/njode/trainer.hpp>
 #include <sigrep/process.hpp>
 #include <vector>
 
