@@ -240,6 +240,19 @@ TEST_CASE("a fit is bit-identical on any number of threads, and after a checkpoi
   check_error([&] { restore(second, of_version1); }, "has not run yet");
 }
 
+TEST_CASE("a poll can abandon a fit before its first update and after its last") {
+  const std::vector<Series> data = subjects(40, 1, 2);
+  for (const bool late : {false, true}) {
+    Model model;
+    Index updates = 0;
+    const auto poll = [&] { require(late && updates == 0, "abandoned"); };
+    const auto count = [&](const FitStatus& /*status*/) { ++updates; };
+    check_error([&] { fit(model, data, {.epochs = 4, .threads = 1, .poll = poll}, count); },
+                "abandoned");
+    CHECK((updates > 0) == late);
+  }
+}
+
 TEST_CASE("the latent state stays bounded under huge weights and millisecond rows") {
   Series logger(2);
   for (int row = 0; row < 200; ++row)

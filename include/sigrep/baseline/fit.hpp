@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <sigrep/baseline/closed_slots.hpp>
 #include <sigrep/baseline/fit_companions.hpp>
 #include <sigrep/baseline/fit_volatility.hpp>
@@ -69,8 +70,10 @@ inline void require_valid(const BaselineOptions& options, Index channels) {
 }  // namespace detail
 
 /// Makes the baseline's choices from `data`, for `channels` channels or else for as many as it has.
+/// Any thread may call `poll` before it takes on a channel; to abandon the fit, let it throw.
 inline Baseline fit_baseline(SeriesSpan data, const BaselineOptions& options = {},
-                             const Execution& execution = {}, Index channels = 0) {
+                             const Execution& execution = {}, Index channels = 0,
+                             const std::function<void()>& poll = {}) {
   if (channels == 0) channels = detail::most_channels(data);
   detail::require_valid(options, channels);
   detail::require_channels(data, channels);
@@ -92,6 +95,7 @@ inline Baseline fit_baseline(SeriesSpan data, const BaselineOptions& options = {
   parallel_for(channels, by_channel ? execution.threads : 1, [&](Index channel, int /*worker*/) {
     const auto at = static_cast<std::size_t>(channel);
     if (!all[at].filtered()) return;
+    if (poll) poll();
     detail::choose_filter(all[at], traces[at], options, calendar, row_gap,
                           by_channel ? 1 : execution.threads);
   });

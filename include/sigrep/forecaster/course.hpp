@@ -34,7 +34,8 @@ class ForecasterCourse final : public Course<float> {
     if (fitted != nullptr) {
       parts_ = *fitted;
     } else {
-      parts_.baseline = fit_baseline(data.series, wishes, {options.threads}, networks.shape.dim);
+      parts_.baseline =
+          fit_baseline(data.series, wishes, {options.threads}, networks.shape.dim, options.poll);
       calibrate(data.series, wishes.horizon);
     }
     networks.calibration.require_fitted();

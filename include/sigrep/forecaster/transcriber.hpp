@@ -46,6 +46,7 @@ class Transcriber {
     observer_.reset();
     silent_for_.setZero();
     for (Index row = 0; !starts.empty() && row < starts.back(); ++row) {
+      if (row % rows_per_poll == 0 && options_->poll) options_->poll();
       if (row == starts[result.size()]) result.push_back({observer_.notebook()});
       Transcript* open = result.empty() ? nullptr : &result.back();
       choose_withheld(series, row, random);
@@ -61,6 +62,8 @@ class Transcriber {
   }
 
  private:
+  static constexpr Index rows_per_poll = 64;
+
   /// A channel falls silent at one in so many readings, and stays so for about so many.
   static constexpr double silence_every = 80;
   static constexpr double silence_length = 10;

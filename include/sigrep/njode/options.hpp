@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <sigrep/core/random.hpp>
 #include <sigrep/data/series.hpp>
@@ -67,6 +68,10 @@ struct FitOptions {
   /// For a PdNjOde with `last_value` or `summaries`: whether its inputs adapt to a drifting level
   /// and scale, and it trains on short windows. By default they do if `is_feed` holds.
   std::optional<bool> feed{};
+
+  /// Called often in the long stages that have no callback: a Forecaster's set-up and its last run.
+  /// Any thread may call it. To abandon the fit, let it throw.
+  std::function<void()> poll{};
 };
 
 namespace detail {

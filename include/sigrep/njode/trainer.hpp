@@ -172,7 +172,12 @@ class Trainer {
     const Index epochs = ceil_div(best_.epoch, final_run_share);
     detail::Descent<T> descent(*course_, networks, course_->lessons, epochs,
                                options().learning_rate / final_run_share);
-    while (descent.adam.steps() < descent.updates()) descent.update(communicator);
+    while (descent.adam.steps() < descent.updates()) {
+      communicator.together([&] {
+        if (options().poll) options().poll();
+      });
+      descent.update(communicator);
+    }
     networks.weights.array(0) = descent.average;
     for (Index channel = 0; options().fallback && channel < proofs.size(); ++channel) {
       networks.scale_correction(channel, T(1 - std::pow(bar / std::max(proofs[channel], bar), 8)));
