@@ -102,7 +102,7 @@ class Paths {
   /// An encoder starts at a path's first point, so there must be one.
   void require_finite_and_not_empty() const {
     for (Index path = 0; path < size_; ++path) {
-      require((*this)[path].count > 0, name(path), ": expected at least one point");
+      if ((*this)[path].count == 0) fail(name(path), ": expected at least one point");
       require_finite(path);
     }
   }
