@@ -1,6 +1,7 @@
 #include <iostream>
 #include <sigrep/io.hpp>
 #include <sigrep/njode.hpp>
+#include <sigrep/tabular.hpp>
 
 void io_listings() {
   // [read_series]
@@ -17,6 +18,12 @@ void io_listings() {
     if (const auto value = price(row)) std::cout << time(row) << ' ' << *value << '\n';
   }
   // [/csv_rows]
+
+  // [frame]
+  const std::vector<double> day{0, 1, 2}, level{4.1, 4.3, 4.2};
+  const sigrep::io::Frame frame({{"day", day}, {"level", level}});
+  const sigrep::io::SeriesTable levels = sigrep::io::read_series(frame, {.time = "day"});
+  // [/frame]
 
   // [npy]
   const sigrep::io::Array<double> array = sigrep::io::read_npy<double>("path.npy");
@@ -41,4 +48,19 @@ void io_listings() {
   filter.observe(12.5, Eigen::Vector2d(71, 88));
   sigrep::io::save("live.safetensors", filter);
   // [/restart]
+}
+
+void tabular_listings() {
+  // [tabular]
+  namespace tabular = sigrep::tabular;
+  const sigrep::io::SeriesLayout layout{.time = "date", .id = "store"};
+  const sigrep::io::Csv csv("sales.csv", layout.keys());
+  const tabular::Model model = tabular::Task(csv, layout, {.horizon = 14}).fit();
+  model.save("sales.safetensors");
+
+  const sigrep::io::SeriesTable history = tabular::read_history(model, csv);
+  const tabular::Questions questions(model, history, tabular::next_queries(model, history, 14));
+  const tabular::Answers answers = questions.forecasts(tabular::Quantiles({"0.1", "0.9"}));
+  std::cout << answers.columns[0] << ": " << answers.values(0, 0) << '\n';
+  // [/tabular]
 }

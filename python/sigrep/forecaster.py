@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ __all__ = ["Chart", "DataWarning", "Epoch", "Forecaster", "Report"]
 
 _native = load("forecaster")
 
-Frame = pd.DataFrame | pd.Series
+Frame: TypeAlias = pd.DataFrame | pd.Series
 Labels = Hashable | Sequence[Hashable]
 Period = str | float | timedelta
 
