@@ -181,23 +181,23 @@ class Csv::Row {
 
   // A row that may be a heading or a footer is an error if data surrounds it, or if there is none.
   bool next_with_data(std::size_t width) {
-    std::string doubt;
+    std::string held_error;
     while (records_.next(cells_, width)) {
       const auto kind = csv_->filter_ ? (*csv_->filter_)(cells_) : detail::RowKind::data;
       if (kind == detail::RowKind::data) {
-        if (started_ && !doubt.empty()) fail(doubt);
+        if (started_ && !held_error.empty()) fail(held_error);
         return started_ = true;
       }
       pass_over(records_.line());
-      if (!csv_->filter_ || !doubt.empty() || (started_ && kind == detail::RowKind::no_data))
+      if (!csv_->filter_ || !held_error.empty() || (started_ && kind == detail::RowKind::no_data))
         continue;
       const std::size_t time = csv_->filter_->first_column();
       const std::string_view cell = time < cells_.size() ? cells_[time].text : "";
-      doubt =
+      held_error =
           place(time) + (cell.empty() ? "the time is missing"
                                       : "expected a number or a date, got " + detail::shown(cell));
     }
-    if (!started_ && !doubt.empty()) fail(doubt, csv_->advice());
+    if (!started_ && !held_error.empty()) fail(held_error, csv_->advice());
     return false;
   }
 

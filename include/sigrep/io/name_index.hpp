@@ -6,11 +6,8 @@
 #include <cstdint>
 #include <functional>
 #include <numeric>
-#include <optional>
-#include <sigrep/io/text.hpp>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -21,6 +18,9 @@ namespace sigrep::detail {
 /// hides.
 class NameIndex {
  public:
+  /// Uses are counted up to this.
+  static constexpr std::uint32_t often = 5;
+
   std::size_t operator()(std::string_view name) {
     const std::uint64_t key = key_of(name);
     Slot& slot = find(
@@ -50,61 +50,21 @@ class NameIndex {
     return order;
   }
 
-  /// A name that may be a slip, and the one that it resembles.
-  using Pair = std::optional<std::pair<std::string, std::string>>;
-
-  /// Two names that differ in letter case alone.
-  Pair case_twins() const {
-    NameIndex folded;
-    std::vector<const std::string*> firsts;
-    for (const std::string& one : names_) {
-      if (std::ranges::none_of(one, is_letter)) continue;
-      const std::size_t number = folded(lower(one));
-      if (number < firsts.size()) return std::pair(one, *firsts[number]);
-      firsts.push_back(&one);
-    }
-    return {};
-  }
-
-  /// A name that is used once, and differs by a letter, not a digit, from one that is used often.
-  Pair misspelt() const {
-    if (std::ranges::count(slots_, often, &Slot::uses) == 0) return {};
-    std::unordered_map<std::string, const std::string*> rare;
+  /// For each name, how often it was looked up.
+  std::vector<std::uint32_t> uses() const {
+    std::vector<std::uint32_t> counts(size());
     for (const Slot& slot : slots_) {
-      if (slot.uses != 1) continue;
-      const std::string& one = name(slot.number);
-      for (std::string& key : near_spellings(one)) rare.emplace(std::move(key), &one);
+      if (slot.uses > 0) counts[slot.number] = slot.uses;
     }
-    for (const Slot& slot : slots_) {
-      if (rare.empty() || slot.uses < often) continue;
-      for (const std::string& key : near_spellings(name(slot.number))) {
-        const auto found = rare.find(key);
-        if (found == rare.end() || same_ignoring_case(*found->second, name(slot.number))) continue;
-        return std::pair(*found->second, name(slot.number));
-      }
-    }
-    return {};
+    return counts;
   }
 
  private:
-  static constexpr std::uint32_t often = 5;
-
   struct Slot {
     std::uint64_t key = 0;
     std::uint32_t number = 0;
-    std::uint32_t uses = 0;  // counted up to `often`; 0 in a free slot
+    std::uint32_t uses = 0;  // 0 in a free slot
   };
-
-  // The name, and the name less any one character but a digit. Short codes are all near each other.
-  static std::vector<std::string> near_spellings(const std::string& name) {
-    std::vector<std::string> keys{lower(name)};
-    for (std::size_t i = 0; i < name.size() && name.size() <= 40; ++i) {
-      const bool last_mark = i + 1 == name.size() && !is_letter(name[i]);
-      if (is_digit(name[i]) || (std::ranges::count_if(name, is_letter) < 4 && !last_mark)) continue;
-      keys.push_back(lower(name).erase(i, 1));
-    }
-    return keys;
-  }
 
   // Up to 7 bytes follow a 1 and are the key; a longer name has a hash with the top bit set.
   static std::uint64_t key_of(std::string_view name) {

@@ -16,27 +16,27 @@ namespace sigrep::detail {
 /// What a column holds, up to its first cell that shows the decimal mark.
 struct ColumnEvidence {
   char mark = 0;
-  bool words = false, others = false;
-  bool marks = false;  ///< Some number may hold a decimal mark.
+  bool has_words = false, has_numbers = false;
+  bool has_marks = false;  ///< Some number may hold a decimal mark.
 };
 
 inline std::vector<ColumnEvidence> gather_evidence(const io::Csv& csv,
                                                    const std::vector<std::size_t>& columns) {
   std::vector<ColumnEvidence> evidence(columns.size());
-  std::size_t open = columns.size();
-  for (auto row = csv.rows(); open > 0 && row.next();) {
+  std::size_t unsettled = columns.size();
+  for (auto row = csv.rows(); unsettled > 0 && row.next();) {
     for (std::size_t i = 0; i < columns.size(); ++i) {
       const std::string_view cell = row[columns[i]];
       if (evidence[i].mark != 0 || is_missing(cell)) continue;
       const bool word = (starts_with_letter(cell) && !cell.starts_with("\u2212")) ||  // a minus
                         std::ranges::count(cell, ':') > 0;
-      (word ? evidence[i].words : evidence[i].others) = true;
+      (word ? evidence[i].has_words : evidence[i].has_numbers) = true;
       if (word || !has_mark(cell)) continue;
-      evidence[i].marks = true;
+      evidence[i].has_marks = true;
       const bool point = parse_number(cell, '.').has_value();
       if (point == parse_number(cell, ',').has_value()) continue;
       evidence[i].mark = point ? '.' : ',';
-      --open;
+      --unsettled;
     }
   }
   return evidence;
@@ -54,7 +54,7 @@ inline char common_mark(const io::Csv& csv) {
   std::vector<std::size_t> all(csv.header().size());
   std::iota(all.begin(), all.end(), 0);
   std::vector<ColumnEvidence> evidence = gather_evidence(csv, all);
-  std::erase_if(evidence, [](const ColumnEvidence& column) { return column.words; });
+  std::erase_if(evidence, [](const ColumnEvidence& column) { return column.has_words; });
   return common_mark(evidence);
 }
 
@@ -89,19 +89,20 @@ inline std::vector<NumberColumn> number_columns(const Csv& csv,
                                                 char decimal = 0, char usual = 0) {
   require(decimal == 0 || decimal == '.' || decimal == ',', "decimal: expected '.' or ','");
   const std::vector<detail::ColumnEvidence> evidence = detail::gather_evidence(csv, columns);
-  std::vector<std::size_t> open;
+  std::vector<std::size_t> unsettled;
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (decimal == 0 && evidence[i].mark == 0 && evidence[i].marks) open.push_back(columns[i]);
+    if (decimal == 0 && evidence[i].mark == 0 && evidence[i].has_marks)
+      unsettled.push_back(columns[i]);
   }
   char shown_mark = detail::common_mark(evidence);
-  if (shown_mark == 0 && !open.empty()) shown_mark = detail::common_mark(csv);
+  if (shown_mark == 0 && !unsettled.empty()) shown_mark = detail::common_mark(csv);
   const bool usually_comma = usual == ',' || (csv.separator() == ';' && csv.header().size() > 1);
   const char file_mark = shown_mark != 0 ? shown_mark : usually_comma ? ',' : '.';
 
   // The separator suggests a mark, but is too weak a reason to turn 1.234 into 1234.
   const char other_mark = file_mark == '.' ? ',' : '.';
-  for (auto row = csv.rows(); shown_mark == 0 && !open.empty() && row.next();) {
-    for (const std::size_t column : open) {
+  for (auto row = csv.rows(); shown_mark == 0 && !unsettled.empty() && row.next();) {
+    for (const std::size_t column : unsettled) {
       const std::string_view cell = row[column];
       if (cell.find(other_mark) == cell.npos || !detail::parse_number(cell, file_mark)) continue;
       row.reject(column, concat(detail::shown(cell), " is ambiguous: '", other_mark,
@@ -110,10 +111,10 @@ inline std::vector<NumberColumn> number_columns(const Csv& csv,
   }
   std::vector<NumberColumn> readers;
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    const auto& [mark, words, others, marks] = evidence[i];
+    const auto& [mark, has_words, has_numbers, has_marks] = evidence[i];
     const char known = decimal != 0 ? decimal : mark;
-    readers.push_back(
-        {columns[i], known != 0 ? known : file_mark, words && !others, !words && !others});
+    readers.push_back({columns[i], known != 0 ? known : file_mark, has_words && !has_numbers,
+                       !has_words && !has_numbers});
   }
   return readers;
 }

@@ -8,7 +8,7 @@
 #include <set>
 #include <sigrep/data/series.hpp>
 #include <sigrep/io/column_source.hpp>
-#include <sigrep/io/name_index.hpp>
+#include <sigrep/io/name_slips.hpp>
 #include <sigrep/io/partial_times.hpp>
 #include <sigrep/io/series_builder.hpp>
 #include <sigrep/io/series_table.hpp>
@@ -42,22 +42,22 @@ class SeriesReader {
         used_(time_) {
     table_.name = source.name();
     io::SeriesLayout& named = table_.layout = layout;
-    if (time_.size() > 1 || is_digits(layout.time)) named.time = listed(time_);
-    if (!layout.id.empty()) id_ = use(named.id);
-    if (!layout.name.empty()) name_ = use(named.name);
+    if (time_.size() > 1 || is_digits(layout.time)) named.time = joined_names(time_);
+    if (!layout.id.empty()) id_ = claim_column(named.id);
+    if (!layout.name.empty()) name_ = claim_column(named.name);
     row_keys_ = used_;
-    if (!layout.value.empty()) value_ = use(named.value);
-    for (std::string& name : named.statics) statics_.push_back(use(name));
+    if (!layout.value.empty()) value_ = claim_column(named.value);
+    for (std::string& name : named.statics) statics_.push_back(claim_column(name));
     require_distinct(source_, used_);
-    require_few(layout.channels.size());
+    require_channel_limit(layout.channels.size());
   }
 
   io::SeriesTable read() && {
     layout_.name.empty() ? read_wide() : read_long();
     require(!table_.channels.empty(), source_.name(), ": there is no channel with numbers");
     build();
-    note_suspect(ids_.case_twins(), "id");
-    note_suspect(ids_.misspelt(), "id");
+    note_slip(case_twins(ids_), "id");
+    note_slip(misspelt(ids_), "id");
     if (table_.clock == io::Clock::plain && lower(layout_.time).find("date") != std::string::npos &&
         !table_.ids.empty()) {
       note("the column ", shown(layout_.time),
@@ -74,7 +74,7 @@ class SeriesReader {
   }
 
   /// The column that `name` gives. If it is a number, it becomes the column's own name.
-  std::size_t use(std::string& name) {
+  std::size_t claim_column(std::string& name) {
     const std::size_t column = used_.emplace_back(source_.column(name));
     if (is_digits(name)) name = unique_name(column);
     return column;
@@ -85,14 +85,14 @@ class SeriesReader {
     return unique ? source_.name_of(column) : std::to_string(column + 1);
   }
 
-  std::string listed(const std::vector<std::size_t>& columns) const {
+  std::string joined_names(const std::vector<std::size_t>& columns) const {
     std::string list;
     for (const std::size_t column : columns) list += unique_name(column) + ',';
     list.pop_back();
     return list;
   }
 
-  void require_few(std::size_t channels) const {
+  void require_channel_limit(std::size_t channels) const {
     require(channels <= most_channels_, source_.name(), ": ", channels,
             " channels are more than the limit of ", most_channels_, "; choose among them");
   }
@@ -137,7 +137,7 @@ class SeriesReader {
       if (name.empty() || used.contains(column)) continue;
       columns.push_back(names.insert(name).second ? column : source_.column(name));  // that throws
     }
-    require_few(columns.size());
+    require_channel_limit(columns.size());
     return columns;
   }
 
@@ -145,7 +145,7 @@ class SeriesReader {
     const bool all = layout_.channels.empty();
     std::vector<std::size_t> wanted = all ? other_columns() : std::vector<std::size_t>{};
     table_.channels = layout_.channels;
-    for (std::string& name : table_.channels) wanted.push_back(use(name));
+    for (std::string& name : table_.channels) wanted.push_back(claim_column(name));
     require_distinct(source_, used_);
 
     Times times(source_, time_, layout_.format);
@@ -210,7 +210,7 @@ class SeriesReader {
       }
       if (const auto channel = channel_of[spelling]) add(*channel, values);
     });
-    if (all) note_suspect(seen.misspelt(), "name");
+    if (all) note_slip(misspelt(seen), "name");
   }
 
   void build() {
@@ -236,13 +236,14 @@ class SeriesReader {
     if (merged == 0) return;
     if (const auto finer = finer_time_columns(source_, row_keys_); !finer.empty()) {
       fail(source_.name(), ": rows repeat a time, and the rest of it seems to be in ",
-           shown(listed(finer)), "; name the time as ", shown(listed(time_) + ',' + listed(finer)));
+           shown(joined_names(finer)), "; name the time as ",
+           shown(joined_names(time_) + ',' + joined_names(finer)));
     }
     note(merged, " readings repeat a time and a channel; repeats were averaged",
          id_ ? "" : ". If they belong to several series, name the id column");
   }
 
-  void note_suspect(const NameIndex::Pair& names, const char* kind) {
+  void note_slip(const Slip& names, const char* kind) {
     if (!names) return;
     note("the ", kind, ' ', shown(names->first), " is like ", shown(names->second),
          "; they were kept apart, so check the spelling");

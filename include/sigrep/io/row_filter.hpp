@@ -35,11 +35,11 @@ class RowFilter {
     const bool plainly_time =
         !first.empty() && is_digit(first[0]) && (is_digit(first.back()) || first.back() == 'Z');
     return plainly_time && time_.size() == 1 && cells.size() == width_ ? RowKind::data
-                                                                       : judge(cells);
+                                                                       : classify(cells);
   }
 
  private:
-  RowKind judge(const std::vector<Cell>& cells) const {
+  RowKind classify(const std::vector<Cell>& cells) const {
     bool absent = false, blank = false, label = true, digits = false;
     for (const std::size_t column : time_) {
       absent = absent || column >= cells.size();

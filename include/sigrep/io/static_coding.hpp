@@ -53,11 +53,13 @@ struct StaticCoding {
     for (std::size_t at = 0; at < table.series.size() && !words.empty(); ++at) {
       const Series& series = table.series[at];
       Series wider(series.channels() + channels());
-      for (Index row = 0; row < series.size(); ++row) {
-        std::vector<Reading> readings(series.readings(row).begin(), series.readings(row).end());
-        if (row == 0) add_readings(table.statics[at], series.channels(), readings, unknown);
-        wider.push_back(series.time(row), readings);
+      if (!series.empty()) {
+        std::vector<Reading> first(series.readings(0).begin(), series.readings(0).end());
+        add_readings(table.statics[at], series.channels(), first, unknown);
+        wider.push_back(series.time(0), first);
       }
+      for (Index row = 1; row < series.size(); ++row)
+        wider.push_back(series.time(row), series.readings(row));
       table.series[at] = std::move(wider);
     }
     std::vector<std::string> notes;

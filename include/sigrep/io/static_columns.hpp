@@ -38,7 +38,7 @@ class StaticColumns {
       if (std::holds_alternative<std::monostate>(values[i])) values[i] = value;
       if (values[i] == value) continue;
       const std::string before = reader.is_text ? std::get<std::string>(values[i])
-                                                : io::csv_cell(std::get<double>(values[i]));
+                                                : number_as_word(std::get<double>(values[i]));
       row.reject(reader.column, concat("a static column must be constant in each series, but ",
                                        shown(row.text(reader.column)), " follows ", shown(before)));
     }

@@ -12,6 +12,9 @@ struct Timestamp {
   double day = 0;             ///< The day's start in seconds since 1970; 0 without a date.
   double seconds = 0;         ///< Since midnight, on the writer's clock.
   std::optional<int> zone{};  ///< Seconds ahead of UTC.
+
+  /// In seconds since 1970 in UTC, for a writer whose clock was so many seconds `ahead`.
+  double utc(int ahead) const { return (day - ahead) + seconds; }
 };
 
 /// What `take_number` gives where there is none. It is past the range of every field.

@@ -74,7 +74,7 @@ class TimeColumn {
     const std::string_view cell = cells_(row);
     const auto stamp = (*dates_)(cell, &last_date_);
     if (!stamp) detail::reject_time(row, cells_.column(), cell, &*dates_);
-    return (stamp->day - zone(row, stamp->zone)) + stamp->seconds;
+    return stamp->utc(zone(row, stamp->zone));
   }
 
  private:

@@ -178,8 +178,7 @@ class TsParser {
 
   double read_time(std::string_view cell, Index channel, Index point) const {
     if (const auto number = parse_signed(cell)) return *number;
-    if (const auto stamp = iso_(cell))
-      return (stamp->day - stamp->zone.value_or(0)) + stamp->seconds;
+    if (const auto stamp = iso_(cell)) return stamp->utc(stamp->zone.value_or(0));
     fail(name_, ", line ", line_, ": channel ", channel + 1, ", value ", point + 1,
          ": expected a number or an ISO 8601 date as its time, got ", shown(cell));
   }
