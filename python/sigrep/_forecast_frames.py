@@ -1,4 +1,4 @@
-"""pandas frames as the columns that the C++ reader takes."""
+"""pandas frames as the columns that the C++ reader takes, and its answers as frames."""
 
 from collections.abc import Hashable, Iterable
 from typing import Any
@@ -61,8 +61,8 @@ class Columns:
     """The columns and the index of a frame, found by name as the C++ reader finds them."""
 
     def __init__(self, frame: Any, name: str) -> None:
-        self.is_series = isinstance(frame, pd.Series)
-        if self.is_series:
+        self._is_series = isinstance(frame, pd.Series)
+        if self._is_series:
             frame = frame.to_frame("value" if frame.name is None else frame.name)
         if not isinstance(frame, pd.DataFrame):
             raise TypeError(f"{name}: expected a pandas DataFrame, got {type(frame).__name__}")
@@ -93,6 +93,11 @@ class Columns:
         levels = range(self.index.nlevels)
         return [at for at in levels if typed_times(self.index.get_level_values(at)) is not None]
 
+    def _undated_level(self) -> list[int]:
+        """The one level of an index that may hold times: it is more than the numbers of the rows."""
+        telling = self._is_series or self.index.name is not None or self.index.dtype.kind == "O"
+        return [0] if telling and self.index.nlevels == 1 else []
+
     def get(self, name: str) -> Any:
         """A column's values, or None."""
         place = self._find(name)
@@ -120,12 +125,7 @@ class Columns:
         ]
         if not levels and len(dated) == 1:
             return dated[0], ""
-        if (
-            not levels
-            and self.index.nlevels == 1
-            and (self.is_series or self.index.name is not None)
-        ):
-            levels = [0]
+        levels = levels or self._undated_level()
         if len(levels) != 1:
             raise InvalidInput(f"time: name the column of times, among {self._names[:50]}")
         label = self.index.names[levels[0]]
@@ -133,7 +133,9 @@ class Columns:
             label = "time" if self._find("time") is None else "index"
         others = [one for at, one in enumerate(self.index.names) if at != levels[0]]
         id = as_text(others[0]) if len(others) == 1 and others[0] is not None else ""
-        return self._names[self._add_level(levels[0], label)], id
+        if as_text(label) not in self._names:
+            self._add_level(levels[0], label)
+        return as_text(label), id
 
     def time_parts(self, time: str) -> list[str]:
         """The columns that `time` joins. If there is none, an unnamed index of dates stands in."""
@@ -142,7 +144,7 @@ class Columns:
         parts = time.split(",")
         if all(self._find(part) is not None for part in parts):
             return parts
-        for level in self._dated_levels() or ([0] if self.is_series else []):
+        for level in self._dated_levels() or self._undated_level():
             if self.index.names[level] is None:
                 self._add_level(level, time)
                 break
@@ -172,3 +174,11 @@ class Columns:
                 column = np.empty(0), _Kind.other, [], None
             columns.append((name, *column))
         return _native.Frame(columns, self.name)
+
+
+def to_frame(keys: list[tuple[Hashable, Any]], values: Any = None, names: Any = ()) -> Any:
+    """A frame of the `keys` in their own dtypes, and then the named columns of `values`."""
+    parts = [pd.Series(getattr(column, "array", column), dtype=column.dtype) for _, column in keys]
+    frame = pd.concat(parts if values is None else [*parts, pd.DataFrame(values)], axis=1)
+    frame.columns = [*(label for label, _ in keys), *names]
+    return frame

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ._errors import InvalidInput
-from ._forecast_frames import Columns
+from ._forecast_frames import Columns, to_frame
 from ._forecast_times import (
     keeps_wall_clock,
     localize,
@@ -120,11 +120,3 @@ def _in_zone(values: Any, zone: Any) -> Any:
         times = times.to_timestamp()
     naive = isinstance(times, pd.DatetimeIndex) and times.tz is None
     return localize(times, zone) if naive else times
-
-
-def to_frame(keys: list[tuple[Hashable, Any]], values: Any = None, names: Any = ()) -> Any:
-    """A frame of the `keys` in their own dtypes, and then the named columns of `values`."""
-    parts = [pd.Series(column, dtype=column.dtype).reset_index(drop=True) for _, column in keys]
-    frame = pd.concat(parts if values is None else [*parts, pd.DataFrame(values)], axis=1)
-    frame.columns = [*(label for label, _ in keys), *names]
-    return frame

@@ -85,6 +85,9 @@ def _spelt_like(dates: Any, cells: Any, date_format: str) -> Any:
 
 def _numbers_like(numbers: Seconds, dtype: Any) -> Any:
     """Numbers in that dtype, if it holds them all."""
+    if dtype.kind in "OU":
+        texts = [np.format_float_positional(number, trim="-") for number in numbers]
+        return pd.Index(texts, dtype=dtype)
     fits = dtype.kind == "f" or (
         dtype.kind in "iu"
         and (numbers.astype(getattr(dtype, "numpy_dtype", dtype)) == numbers).all()
@@ -107,7 +110,12 @@ def written_like(seconds: Seconds, column: Any, table: Any) -> Any:
             result = pd.Index(result.date)
         return result.astype(column.dtype)
     if not table.calendar:
-        return pd.Index(seconds) if column is None else _numbers_like(seconds, column.dtype)
+        if (
+            column is None
+            or pd.to_numeric(column.iloc[:1].astype(str), errors="coerce").isna().any()
+        ):
+            return pd.Index(seconds)  # of the day
+        return _numbers_like(seconds, column.dtype)
     if column is not None and not table.date_format and len(seconds) > 0:  # epoch times
         ratio = pd.to_numeric(column).abs().max() / np.abs(seconds).max()
         ticks = 1000.0 ** np.clip(np.round(np.log10(ratio) / 3), 0, 3)

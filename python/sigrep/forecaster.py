@@ -6,18 +6,16 @@ import sys
 import warnings
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from datetime import timedelta
-from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from ._errors import InvalidInput
-from ._forecast_frames import Columns, as_text, as_texts
-from ._forecast_queries import Asked, History, to_frame
-from ._forecast_times import written_like
+from ._forecast_frames import Columns, as_text, as_texts, to_frame
+from ._forecast_queries import Asked, History
+from ._forecast_report import Chart, Report, past_forecasts, to_report
 from ._loader import load
 
 __all__ = ["Chart", "DataWarning", "Epoch", "Forecaster", "Report"]
@@ -27,8 +25,6 @@ _native = load("forecaster")
 Frame: TypeAlias = pd.DataFrame | pd.Series
 Labels = Hashable | Sequence[Hashable]
 Period = str | float | timedelta
-
-_RIVALS = ["model", "baseline alone", "last value", "seasonal naive"]
 
 
 class DataWarning(UserWarning):
@@ -43,35 +39,6 @@ class Epoch(NamedTuple):
     train_loss: float
     validation_loss: float
     best_epoch: int
-
-
-@dataclass(frozen=True)
-class Chart:
-    """A plot, which a notebook shows."""
-
-    svg: str = field(repr=False)
-
-    def save(self, file: str | os.PathLike[str]) -> None:
-        """Writes the SVG file."""
-        Path(file).write_text(self.svg, encoding="utf-8")
-
-    def _repr_svg_(self) -> str:
-        return self.svg
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class Report:
-    """Forecasts of readings that the model was not fitted on. It prints as the tool's tables."""
-
-    text: str
-    scores: pd.DataFrame
-    """By channel, lead and rival: the mean absolute error, pinball loss and 80% coverage."""
-    chart: Chart
-    forecasts: pd.DataFrame | None = None
-    """Of a backtest: a row for each forecast."""
-
-    def __repr__(self) -> str:
-        return self.text
 
 
 @contextmanager
@@ -103,18 +70,6 @@ def _period_texts(period: Any) -> list[str]:
         else as_text(one)
         for one in periods
     ] or ["none"]
-
-
-def _scores(report: Any, channels: list[str]) -> pd.DataFrame:
-    rows = report.scores()
-    channel, lead, rival, count = rows[:, :4].astype(np.int64).T
-    keys = {
-        "channel": pd.Index(channels).take(channel),
-        "lead": lead,
-        "rival": pd.Index(_RIVALS).take(rival),
-        "forecasts": count,
-    }
-    return to_frame(list(keys.items()), rows[:, 4:], ["error", "pinball", "coverage"])
 
 
 class Forecaster:
@@ -279,47 +234,44 @@ class Forecaster:
             asked, _ = self._ask(frame, queries, next, date_format, notify)
         return Chart(asked.questions.chart(bool(before), _whole("threads", self.threads)))
 
-    def backtest(self, frame: Frame, *keys: Any, origins: int = 5, **columns: Any) -> Report:
+    def backtest(
+        self,
+        frame: Frame,
+        time: Labels = None,
+        id: Hashable = None,
+        *,
+        origins: int = 5,
+        **columns: Any,
+    ) -> Report:
         """Fits another model up to the first of some rolling origins, and scores it from each.
 
         The other arguments are as in `fit`. Without any, a fitted forecaster takes its own.
         """
         data = Columns(frame, "frame")
         with _notes() as notify:
-            task, layout = self._task(data, notify, *keys, **self._or_own(keys, columns))
+            task, layout = self._task(data, notify, **self._or_own(time=time, id=id, **columns))
         watch = self._watch()
         report = task.backtest(_whole("origins", origins, 1), watch)
         watch.raise_error()
-        table, rows = task.table, report.forecasts()
-        series, channel, lead = rows[:, [0, 1, 4]].astype(np.int64).T
-        ids = data.ids_like(layout.id, table.ids) if layout.id else pd.Index(table.ids)
-        named = {
-            "id": ids.take(series),
-            "channel": pd.Index(table.channels).take(channel),
-            "origin": written_like(rows[:, 2], data.get(layout.time), table),
-            "time": written_like(rows[:, 3], data.get(layout.time), table),
-            "lead": lead,
-        }
-        forecasts = to_frame(
-            list(named.items()), rows[:, 5:], ["value", "mean", "sd", "q0.1", "q0.9"]
-        )
-        return Report(report.text, _scores(report, table.channels), Chart(report.chart), forecasts)
+        return to_report(report, task.table, past_forecasts(report, task.table, data, layout))
 
-    def report(self, frame: Frame, *keys: Any, **columns: Any) -> Report:
+    def report(
+        self, frame: Frame, time: Labels = None, id: Hashable = None, **columns: Any
+    ) -> Report:
         """Fits another model without a tenth of the data, and scores it on that tenth.
 
         The other arguments are as in `backtest`.
         """
         with _notes() as notify:
             task, _ = self._task(
-                Columns(frame, "frame"), notify, *keys, **self._or_own(keys, columns)
+                Columns(frame, "frame"), notify, **self._or_own(time=time, id=id, **columns)
             )
         watch = self._watch()
         report = task.hold_out(watch)
         watch.raise_error()
         if report is None:
             raise InvalidInput("frame: it is too short to hold any out, so there is no report")
-        return Report(report.text, _scores(report, task.table.channels), Chart(report.chart))
+        return to_report(report, task.table)
 
     def describe(self) -> str:
         """For each channel, what the filters found and what the network adds, in words."""
@@ -370,9 +322,9 @@ class Forecaster:
 
         return _native.Watch(None, on_epoch)
 
-    def _or_own(self, keys: tuple[Any, ...], columns: dict[str, Any]) -> dict[str, Any]:
+    def _or_own(self, **columns: Any) -> dict[str, Any]:
         """The arguments of `fit` that were given, or if there are none those of the model."""
-        if keys or columns or self._model is None:
+        if self._model is None or any(value is not None for value in columns.values()):
             return columns
         layout = self._model.layout
         return {

@@ -53,6 +53,7 @@ def test_answers_follow_the_queries(shops, model, queries):
 def test_next_steps_pass_over_weekends(shops, model):
     with pytest.warns(DataWarning, match='4 queries have no value of "price"') as notes:
         answers = model.predict(shops, next=2)
+    with pytest.warns(DataWarning):
         assert_frame_equal(answers, model.predict(shops, pd.bdate_range("2024-05-20", periods=2)))
     assert notes[0].filename == __file__
     assert list(answers["shop"]) == ["north", "north", "south", "south"]
@@ -97,7 +98,7 @@ def test_static_words_tell_new_series_apart():
 @pytest.mark.parametrize("period", [7, "1w", pd.Timedelta(days=7), [7.0]])
 def test_periods(period):
     days = pd.date_range("2024-01-01", periods=70)
-    visits = pd.Series(10 + days.dayofweek + np.sin(np.arange(70) ** 2) / 10, days)
+    visits = pd.Series(10 + days.day_of_week + np.sin(np.arange(70) ** 2) / 10, days)
     assert "a season of 1 week" in sigrep.Forecaster(period=period, epochs=1).fit(visits).describe()
     assert "a season" not in sigrep.Forecaster(period="none", epochs=1).fit(visits).describe()
 

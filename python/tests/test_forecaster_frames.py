@@ -80,6 +80,7 @@ SHAPES = {
     "missing": lambda frame: pd.concat([frame, frame.assign(sales=np.nan)]).convert_dtypes(),
     "categorical dates": lambda frame: frame.astype({"date": "category"}),
     "dates in the index": lambda frame: frame.set_index("date"),
+    "dates in the index too": lambda frame: frame.set_index("date", drop=False),
     "both in the index": lambda frame: frame.set_index(["date", "store"]),
     "a series": lambda frame: frame.set_index(["store", "date"])["sales"],
 }
@@ -135,6 +136,8 @@ def test_other_columns_are_left_out_unless_named(expected):
         pd.date_range("2024-01-01", periods=43, freq="100ms"),
         pd.timedelta_range(0, periods=43, freq="15min"),
         pd.RangeIndex(43),
+        pd.RangeIndex(1980, 2023).astype(str),
+        pd.period_range("2020-01", periods=43, freq="M").astype(str),
         pd.Index(np.arange(43) / 4),
         # Summer time starts on the 31st of March, and ends on the 27th of October.
         pd.date_range("2024-02-20", periods=43, freq="D", tz="Europe/Berlin"),

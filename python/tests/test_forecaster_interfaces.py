@@ -32,7 +32,7 @@ def shops(tmp_path, monkeypatch):
 
 
 def assert_same(answers, text):
-    printed = pd.read_csv(io.StringIO(text), parse_dates=["day"], float_precision="round_trip")
+    printed = pd.read_csv(io.StringIO(text), parse_dates=["day"])
     pd.testing.assert_frame_equal(answers, printed, rtol=1e-5, check_dtype=False)
 
 
