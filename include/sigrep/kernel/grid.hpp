@@ -84,7 +84,7 @@ class Grid {
   }
 
   /// Takes on all the pairs, or the first one skewed, and returns how many.
-  Index start(std::span<const TrackPair<T>> pairs) {
+  Index start(std::span<const TrackPair<T>> pairs, bool gradients) {
     const GridShape shape = cheaper_shape(pairs, shared_);
     if (shape.skewed) pairs = pairs.first(1);
     bool same_x = shape.skewed == shape_.skewed && shape.width == shape_.width;
@@ -95,7 +95,8 @@ class Grid {
     }
     shape_ = shape;
     lanes_in_use_ = shape.skewed ? lane_count<T> : static_cast<int>(pairs.size());
-    table_.reserve(block_height * shape.width);
+    has_slopes_ = gradients && kernel_->entries == TableKernel<T>::Entries::centred_points;
+    table_.reserve(table_rows() * shape.width);
     x_.reserve(shape.width * dim_ + lane_count<T>);
     for (Index column = 0; !same_x && column < shape.width; column += block_height) {
       gather([&](int lane) { return pair(lane).x.entries + x_offset(lane, column); },
@@ -107,23 +108,26 @@ class Grid {
   const GridShape& shape() const { return shape_; }
   Index columns() const { return shape_.width - shared_; }
 
-  /// What a block needs of the one before it: the static kernel on that one's last row, if any.
-  Index carried() const { return shared_ * shape_.width; }
+  /// All that `fill` leaves for `pull` and for the next block.
+  std::span<V> block_numbers() const {
+    return {table_.data(), static_cast<std::size_t>(table_rows() * shape_.width)};
+  }
 
   /// One row of the latest block.
   V* row(int index) const { return table_.data() + index * shape_.width + shared_; }
 
-  /// Makes a block's r. `before` and `after` may be the same.
-  void fill(Index block, const V* before, V* after) {
-    gather([&](int lane) { return pair(lane).y.entries + y_offset(lane, block); }, y_.data());
+  /// Makes the r of the first block, or of the one after the latest.
+  void fill(Index block) {
+    gather_y(block);
     kernel_->fill(table_block());
     if (shared_ == 0) return;
     // r is the mixed difference over a cell's corners. The first point ends no step.
     V* const table = table_.data();
     const Index width = shape_.width;
+    V* const last_row = table + block_height * width;
     V rises[block_height] = {};
     for (Index column = 0; column < width; ++column) {
-      V below = block == 0 ? table[column] : before[column];
+      V below = block == 0 ? table[column] : last_row[column];
 #pragma GCC unroll 4
       for (int j = 0; j < block_height; ++j) {
         V& cell = table[j * width + column];
@@ -132,14 +136,14 @@ class Grid {
         cell = rise - rises[j];
         rises[j] = rise;
       }
-      after[column] = below;
+      last_row[column] = below;
     }
   }
 
   /// The pairs' cotangents, and zeros in the idle lanes.
   V start_gradients() {
     x_gradient_.fill(shape_.width * dim_ + lane_count<T>);
-    by_rises_.fill(carried());
+    by_rises_.fill(shared_ * shape_.width);
     V cotangents{};
     for (int lane = 0; lane < lanes_in_use_; ++lane) cotangents[lane] = pair(lane).cotangent;
     return cotangents;
@@ -148,6 +152,7 @@ class Grid {
   /// Takes the cotangents of r, in the rows of the latest block, to the entries. Blocks must come
   /// from the last to the first.
   void pull(Index block) {
+    gather_y(block);
     if (shared_ == 1) transpose_differences(block);
     kernel_->pull(table_block(), x_gradient_.data(), y_gradient_.fill(block_size_));
     scatter(y_gradient_.data(),
@@ -168,8 +173,16 @@ class Grid {
     return pair(lane).y.clamped((block - (shape_.skewed ? lane : 0)) * block_height) * dim_;
   }
 
+  /// Those of r, then for points the static kernel on the last of them, and then any slopes.
+  Index table_rows() const { return block_height + shared_ + (has_slopes_ ? block_height : 0); }
+
   TableBlock<T> table_block() const {
-    return {x_.data(), y_.data(), shape_.width, dim_, table_.data()};
+    V* const slopes = has_slopes_ ? table_.data() + (block_height + 1) * shape_.width : nullptr;
+    return {x_.data(), y_.data(), shape_.width, dim_, table_.data(), slopes};
+  }
+
+  void gather_y(Index block) {
+    gather([&](int lane) { return pair(lane).y.entries + y_offset(lane, block); }, y_.data());
   }
 
   /// Reads a block of entries into each lane.
@@ -220,6 +233,7 @@ class Grid {
   GridShape shape_;
   PerLane<T, TrackPair<T>> pairs_{};
   int lanes_in_use_ = 0;
+  bool has_slopes_ = false;
   LaneArray<T> x_, y_, table_, x_gradient_, y_gradient_, by_rises_;
   RowMatrix<T> lanes_apart_;
 };

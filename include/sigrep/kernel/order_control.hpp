@@ -21,15 +21,16 @@ template <Real T>
 class OrderControl {
   using V = Lanes<T>;
 
-  /// A running sum, as its distances from its least and greatest values so far.
+  /// A running sum, with its least and greatest values so far.
   struct Range {
-    V above_least{}, below_most{};
+    V sum{}, least{}, most{};
 
     [[gnu::always_inline]] void add(V r) {
-      above_least = max_lanes(above_least + r, T(0));
-      below_most = max_lanes(below_most - r, T(0));
+      sum += r;
+      least = min_lanes(least, sum);
+      most = max_lanes(most, sum);
     }
-    V size() const { return above_least + below_most; }
+    V size() const { return most - least; }
   };
 
  public:
@@ -72,8 +73,8 @@ class OrderControl {
 #pragma GCC unroll 4
     for (int j = 0; j < block_height; ++j) {
       if (!grid.shape().skewed) continue;
-      rows[j] = {to_next_lane(rows_.data()[j].above_least, T(0)),
-                 to_next_lane(rows_.data()[j].below_most, T(0))};
+      const auto& [sum, least, most] = rows_.data()[j];
+      rows[j] = {to_next_lane(sum, T(0)), to_next_lane(least, T(0)), to_next_lane(most, T(0))};
     }
     const V* r = grid.row(0);
     const Index stride = grid.shape().width;

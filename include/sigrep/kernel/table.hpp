@@ -21,7 +21,8 @@ struct TableBlock {
   const Lanes<T>* y;  // block_height entries
   Index width;
   int dim;
-  Lanes<T>* table;  // a row of width for each entry of y
+  Lanes<T>* table;   // a row of width for each entry of y
+  Lanes<T>* slopes;  // for gradients, a radial kernel keeps its slopes here alike
 };
 
 /// A static kernel in one type, so that the solver compiles once for all of them.
@@ -34,11 +35,10 @@ struct TableKernel {
   std::function<void(const TableBlock<T>&, Lanes<T>* x_gradient, Lanes<T>* y_gradient)> pull;
 };
 
-/// Calls `finish(cell of the table, sum)`, with `sum = add(sum, x, y)` over the channels.
-template <Real T, class Add, class Finish>
-[[gnu::always_inline]] inline void sum_channels(const TableBlock<T>& block, Add add,
-                                                Finish finish) {
-  const auto [x, y, width, dim, table] = block;
+/// Fills the table with `sum = add(sum, x, y)` over the channels.
+template <Real T, class Add>
+[[gnu::always_inline]] inline void sum_channels(const TableBlock<T>& block, Add add) {
+  const auto [x, y, width, dim, table, slopes] = block;
   for (Index first = 0; first < width; first += tile_columns) {
     Lanes<T> sums[block_height * tile_columns];
 #pragma GCC unroll 16
@@ -60,7 +60,7 @@ template <Real T, class Add, class Finish>
     }
 #pragma GCC unroll 16
     for (int at = 0; at < block_height * tile_columns; ++at) {
-      finish(table[at / tile_columns * width + first + at % tile_columns], sums[at]);
+      table[at / tile_columns * width + first + at % tile_columns] = sums[at];
     }
   }
 }
@@ -70,7 +70,7 @@ template <Real T, class Add>
 [[gnu::always_inline]] inline void spread_over_channels(const TableBlock<T>& block,
                                                         Lanes<T>* x_gradient, Lanes<T>* y_gradient,
                                                         Add add) {
-  const auto [x, y, width, dim, table] = block;
+  const auto [x, y, width, dim, table, slopes] = block;
   for (Index first = 0; first < width; first += tile_columns) {
     Lanes<T> cells[block_height * tile_columns];
 #pragma GCC unroll 16
@@ -106,9 +106,7 @@ TableKernel<T> table_kernel(LinearKernel /*kernel*/) {
   using V = Lanes<T>;
   return {TableKernel<T>::Entries::steps,
           [](const TableBlock<T>& block) {
-            sum_channels(
-                block, [](V sum, V x, V y) { return x * y + sum; },
-                [](V& cell, V product) { cell = product; });
+            sum_channels(block, [](V sum, V x, V y) { return x * y + sum; });
           },
           [](const TableBlock<T>& block, V* x_gradient, V* y_gradient) {
             spread_over_channels(block, x_gradient, y_gradient,
@@ -122,24 +120,26 @@ TableKernel<T> table_kernel(LinearKernel /*kernel*/) {
 template <Real T, RadialKernel<T> K>
 TableKernel<T> table_kernel(const K& kernel) {
   using V = Lanes<T>;
-  const auto add_square = [](V sum, V x, V y) { return (x - y) * (x - y) + sum; };
-  // The kernel has a loop of its own, which is compiled once and not for each sum of a tile.
-  return {TableKernel<T>::Entries::centred_points,
-          [=](const TableBlock<T>& block) {
-            sum_channels(block, add_square, [](V& cell, V square) { cell = square; });
-            V* const end = block.table + block_height * block.width;
-            for (V* cell = block.table; cell != end; ++cell) *cell = kernel.value(*cell);
-          },
-          [=](const TableBlock<T>& block, V* x_gradient, V* y_gradient) {
-            sum_channels(block, add_square, [&](V& cell, V square) __attribute__((always_inline)) {
-              cell *= 2 * kernel.slope(square);
-            });
-            spread_over_channels(block, x_gradient, y_gradient,
-                                 [](V cell, V x, V y, V& by_x, V& by_y) {
-                                   by_x = by_x + cell * (x - y);
-                                   by_y = by_y - cell * (x - y);
-                                 });
-          }};
+  const auto fill = [=](const TableBlock<T>& block) {
+    sum_channels(block, [](V sum, V x, V y) { return (x - y) * (x - y) + sum; });
+    V* const table = block.table;
+    V* const slopes = block.slopes;
+    const Index cells = block_height * block.width;
+    for (Index at = 0; !slopes && at < cells; ++at) table[at] = kernel.value(table[at]);
+    for (Index at = 0; slopes && at < cells; ++at) {
+      const V square = table[at];
+      table[at] = kernel.value(square);
+      slopes[at] = 2 * kernel.slope(square);
+    }
+  };
+  const auto pull = [](const TableBlock<T>& block, V* x_gradient, V* y_gradient) {
+    for (Index at = 0; at < block_height * block.width; ++at) block.table[at] *= block.slopes[at];
+    spread_over_channels(block, x_gradient, y_gradient, [](V cell, V x, V y, V& by_x, V& by_y) {
+      by_x = by_x + cell * (x - y);
+      by_y = by_y - cell * (x - y);
+    });
+  };
+  return {TableKernel<T>::Entries::centred_points, fill, pull};
 }
 
 /// Calls `visit(row, column, lane, x, y)` with each lane's points as vectors.
