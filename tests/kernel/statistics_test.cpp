@@ -68,7 +68,7 @@ TEST_CASE("the fitted scale makes units irrelevant, and tames noise") {
                    mmd(in_other_units(xs), in_other_units(ys), {}, kernel)) < 1e-6);
   }
   const PathList noise{1e3 * normal(600, 4, 1), 1e3 * normal(500, 4, 2)};
-  const double square = gram(noise, {.scale = fit_kernel_scale(noise)}).diagonal().mean();
+  const double square = gram(noise, {.scale = fit_kernel_scale(noise, {8})}).diagonal().mean();
   CHECK((square > 1.2 && square < 8.1));
 }
 

@@ -15,7 +15,7 @@ class KernelFeatures {
   /// fitted with; another is refused when the model is used.
   explicit KernelFeatures(const AnyKernel<T>& kernel = {}) : kernel_(kernel) {}
 
-  /// An unset scale is fitted to the paths.
+  /// An unset scale is fitted to the paths, with a `mean_square` of 8.
   template <PathBatch Xs>
     requires std::same_as<BatchScalar<Xs>, T>
   KernelFeatures(const Xs& xs, const KernelOptions& options, const AnyKernel<T>& kernel = {})
@@ -24,7 +24,7 @@ class KernelFeatures {
         tolerance_(detail::tolerance_of<T>(options)),
         normalise_(options.normalise) {
     const auto x = detail::named(xs, "xs");
-    scale_ = detail::with_scale(options, x, kernel).scale.factors(x.paths.dim());
+    scale_ = detail::with_scale(options, x, kernel, 8).scale.factors(x.paths.dim());
     points_.resize(x.paths.points(), x.paths.dim());
     for (Index path = 0; path < x.paths.size(); ++path) {
       std::copy_n(x.paths[path].data, x.paths[path].count * points_.cols(),
