@@ -1,4 +1,4 @@
-// Classifies a UEA or UCR problem from windows encoded by signatures and by a reservoir.
+// Classifies a UEA or UCR problem from encoded windows, the plain values or the signature kernel.
 
 #include <algorithm>
 #include <iostream>
@@ -7,6 +7,7 @@
 #include <sigrep/learn/ridge_classifier.hpp>
 
 #include "classify/features.hpp"
+#include "classify/whole_series.hpp"
 #include "support/experiment.hpp"
 
 namespace {
@@ -75,15 +76,18 @@ void run(example::Experiment& experiment, const std::string& train_file,
   both << signature, reservoir;
 
   example::Table table({"Encoder", "Features", "Validation error", "Test accuracy"});
-  example::Plot plot({.title = "Validation error: 1 signature, 2 reservoir, 3 both",
+  example::Plot plot({.title = "Validation error",
                       .x_label = "encoder",
                       .y_label = "squared error over variance"});
   std::vector<std::string> names;
   std::vector<double> errors, accuracies;
   std::vector<std::vector<int>> predictions;
-  const auto evaluate = [&](const std::string& name, const RowMatrix<float>& features) {
-    const auto classifier = fit_ridge_classifier(features.topRows(count), train.labels,
-                                                 {.validation_rows = count > 2000 ? count / 5 : 0});
+  const auto evaluate = [&](const std::string& name, const RowMatrix<float>& features,
+                            bool are_products = false) {
+    const RidgeOptions options{.validation_rows = count > 2000 ? count / 5 : 0};
+    const auto classifier =
+        are_products ? fit_ridge_classifier_to_gram(features.topRows(count), train.labels, options)
+                     : fit_ridge_classifier(features.topRows(count), train.labels, options);
     names.push_back(name);
     errors.push_back(classifier.scores.validation_error);
     experiment.record("encoders/" + name + "/validation_error", errors.back());
@@ -99,6 +103,12 @@ void run(example::Experiment& experiment, const std::string& train_file,
   evaluate("signature", signature);
   evaluate("reservoir", reservoir);
   evaluate("both", both);
+  evaluate("values", classify::value_features(all));
+  if (count <= classify::most_for_kernel) {
+    const RowMatrix<float> products = classify::kernel_products(all, train.labels);
+    evaluate("kernel", products, true);
+    evaluate("signature and kernel", classify::joint_products(products, signature), true);
+  }
 
   const auto best =
       static_cast<std::size_t>(std::min_element(errors.begin(), errors.end()) - errors.begin());
