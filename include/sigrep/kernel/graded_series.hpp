@@ -1,7 +1,8 @@
 #pragma once
 
-#include <algorithm>
+#include <sigrep/core/extent.hpp>
 #include <sigrep/kernel/scheme.hpp>
+#include <utility>
 #include <vector>
 
 // The scheme of the kernel truncated at a depth. It keeps the power series apart by level, which is
@@ -21,8 +22,10 @@ constexpr int graded_start(int level) { return level * (level + 1) / 2; }
 template <Real T>
 [[gnu::always_inline]] inline void advance_level(int level, const Lanes<T>* powers, Lanes<T>* along,
                                                  const Lanes<T>* across) {
+#pragma GCC unroll 6
   for (int n = 1; n <= level; ++n) {
     Lanes<T> sum = powers[n] * inflow<T>(n, across + graded_start(level - n), level - n);
+#pragma GCC unroll 6
     for (int q = 1; q < n; ++q) sum = powers[q] * along[graded_start(level - q) + n - q] + sum;
     along[graded_start(level) + n] += sum;
   }
@@ -34,11 +37,13 @@ template <Real T>
                                                      const Lanes<T>* along, const Lanes<T>* across,
                                                      Lanes<T>* by_along, Lanes<T>* by_across) {
   Lanes<T> by_r{};
+#pragma GCC unroll 6
   for (int n = 1; n <= level; ++n) {
     const Lanes<T> cotangent = by_along[graded_start(level) + n];
     const int source = graded_start(level - n);
     Lanes<T> slope = powers[n - 1] * inflow<T>(n, across + source, level - n);
     add_outflow<T>(n, cotangent * powers[n], by_across + source, level - n);
+#pragma GCC unroll 6
     for (int q = 1; q < n; ++q) {
       const int at = graded_start(level - q) + n - q;
       slope = powers[q - 1] * along[at] + slope;
@@ -49,18 +54,21 @@ template <Real T>
   return by_r;
 }
 
-template <Real T>
-void advance_graded(int depth, const CellRow<T>& row) {
+template <Real T, class Depth>
+void advance_graded(int any_depth, const CellRow<T>& row) {
+  const int depth = to_extent<static_extent<Depth>>(any_depth);
   const int size = graded_start(depth + 1);
   Lanes<T> powers[max_order + 1];
   Lanes<T>* const left = row.side;
   for (Index cell = 0; cell < row.cells; ++cell) {
     Lanes<T>* const edge = row.tops + cell * size;
-    if (row.side_tape) std::copy_n(left, size, row.side_tape + cell * size);
-    if (row.tops != row.bottoms) std::copy_n(row.bottoms + cell * size, size, edge);
+    if (row.side_tape) copy_edge<T>(left, size, row.side_tape + cell * size);
+    if (row.tops != row.bottoms) copy_edge<T>(row.bottoms + cell * size, size, edge);
     write_powers<T>(row.r[cell], depth, powers);
+#pragma GCC unroll 6
     for (int level = 0; level <= depth; ++level)
       edge[graded_start(level)] = left[graded_start(level)];
+#pragma GCC unroll 6
     for (int level = depth; level >= 1; --level) {
       left[graded_start(level)] = inflow<T>(0, edge + graded_start(level), level);
       advance_level<T>(level, powers, edge, left);
@@ -69,8 +77,9 @@ void advance_graded(int depth, const CellRow<T>& row) {
   }
 }
 
-template <Real T>
-void retreat_graded(int depth, const CellRowBackward<T>& row) {
+template <Real T, class Depth>
+void retreat_graded(int any_depth, const CellRowBackward<T>& row) {
+  const int depth = to_extent<static_extent<Depth>>(any_depth);
   const int size = graded_start(depth + 1);
   Lanes<T> powers[max_order + 1];
   std::vector<Lanes<T>> bottom(static_cast<std::size_t>(size));
@@ -79,9 +88,10 @@ void retreat_graded(int depth, const CellRowBackward<T>& row) {
     const Lanes<T>* const left = row.side_tape + cell * size;
     Lanes<T>* const by_edge = row.by_edges + cell * size;
     Lanes<T>* const edge = bottom.data();
-    std::copy_n(row.bottoms + cell * size, size, edge);
+    copy_edge<T>(row.bottoms + cell * size, size, edge);
     write_powers<T>(row.r[cell], depth, powers);
     Lanes<T> by_r{};
+#pragma GCC unroll 6
     for (int level = 0; level <= depth; ++level) {
       const int start = graded_start(level);
       edge[start] = left[start];
@@ -89,6 +99,7 @@ void retreat_graded(int depth, const CellRowBackward<T>& row) {
               retreat_level<T>(level, powers, left, edge, by_left, by_edge);
       add_outflow<T>(0, std::exchange(by_left[start], Lanes<T>{}), by_edge + start, level);
     }
+#pragma GCC unroll 6
     for (int level = 0; level <= depth; ++level) {
       by_left[graded_start(level)] += std::exchange(by_edge[graded_start(level)], Lanes<T>{});
     }
@@ -99,11 +110,18 @@ void retreat_graded(int depth, const CellRowBackward<T>& row) {
 template <Real T>
 Scheme<T> graded_scheme(int depth) {
   const auto rise = [](int entry) {
+#pragma GCC unroll 6
     for (int level = 0; entry > level; ++level) entry -= level + 1;
     return entry == 0 ? T(0) : factorial_ratio<T>(0, entry);
   };
   const int size = graded_start(depth + 1);
-  return {depth, size, size, advance_graded<T>, retreat_graded<T>, rise};
+  Scheme<T> scheme{depth, size, size, nullptr, nullptr, rise};
+  // The usual depths are unrolled; the code grows with the cube of the depth.
+  fixed_if_small<1, 5>(depth, [&]<class Depth>(Depth /*depth*/) {
+    scheme.advance = advance_graded<T, Depth>;
+    scheme.retreat = retreat_graded<T, Depth>;
+  });
+  return scheme;
 }
 
 }  // namespace sigrep::detail

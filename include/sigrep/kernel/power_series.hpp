@@ -33,12 +33,6 @@ template <Real T>
   return powers[n] * inflow<T>(n, across, inflow_terms(order, n)) + sum;
 }
 
-template <Real T>
-[[gnu::always_inline]] inline void copy_edge(const Lanes<T>* from, int count, Lanes<T>* to) {
-#pragma GCC unroll 12
-  for (int n = 0; n < count; ++n) to[n] = in_register(from[n]);  // and so not a call of memcpy
-}
-
 template <Real T, class Order>
 void advance_series(int any_order, const CellRow<T>& row) {
   const int order = to_extent<static_extent<Order>>(any_order);

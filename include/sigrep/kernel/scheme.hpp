@@ -40,6 +40,12 @@ template <Real T>
   return std::bit_cast<Lanes<T>>(std::bit_cast<Lanes<BitsOf<T>>>(lanes) & (~BitsOf<T>{0} >> 1));
 }
 
+template <Real T>
+[[gnu::always_inline]] inline void copy_edge(const Lanes<T>* from, int count, Lanes<T>* to) {
+#pragma GCC unroll 12
+  for (int n = 0; n < count; ++n) to[n] = in_register(from[n]);  // and so not a call of memcpy
+}
+
 /// powers[n] = r^n / n! for n <= order.
 template <Real T, class Order>
 [[gnu::always_inline]] inline void write_powers(Lanes<T> r, Order order, Lanes<T>* powers) {
