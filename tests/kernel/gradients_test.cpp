@@ -6,8 +6,15 @@ using namespace sigrep::test;
 namespace {
 
 std::vector<AnyKernel<double>> all_kernels() {
-  return {LinearKernel{},    GaussianKernel{}, MaternKernel<1>{}, MaternKernel<3>{},
-          MaternKernel<5>{}, Quadratic{},      Truncated{2},      Truncated{4, GaussianKernel{}}};
+  return {LinearKernel{},
+          GaussianKernel{},
+          MaternKernel<1>{},
+          MaternKernel<3>{},
+          MaternKernel<5>{},
+          Quadratic{},
+          Truncated{2},
+          Truncated{4, GaussianKernel{}},
+          Truncated{7, MaternKernel<>{}}};
 }
 
 /// Checks the gradients by both batches, which are the first `xs` paths and the others.

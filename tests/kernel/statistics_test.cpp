@@ -117,6 +117,13 @@ TEST_CASE("kernel ridge learns the area, in any units") {
   check_error([&] { mistaken.predict(test); }, "another static kernel");
 }
 
+TEST_CASE("a stored kernel model of format version 2 gives its answer") {
+  KernelRidge<> model{KernelFeatures<>(GaussianKernel{})};
+  io::load(samples / "version2_kernel_ridge.safetensors", model);
+  const PathList query{Path<double>{{0, 0}, {0.5, 0.2}, {0.3, -0.4}}};
+  CHECK(std::abs(model.predict(query)(0, 0) - 0.162326186029) < 1e-7);
+}
+
 TEST_CASE("ridge on a Gram matrix is ridge on its features") {
   const RowMatrix<double> x = normal(30, 4, 1), y = normal(30, 2, 2), fresh = normal(5, 4, 3);
   const auto dual = fit_ridge_to_gram(x * x.transpose(), y, {.penalty = 0.3});
