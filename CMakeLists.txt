@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(sigrep VERSION 0.1.0 LANGUAGES CXX
+project(sigrep VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "Signatures, randomized signatures and the PD-NJ-ODE forecaster")
 
 # Inside another project only the library exists, whatever that project's BUILD_TESTING says.

@@ -2,7 +2,7 @@ include(CMakePackageConfigHelpers)
 
 set(sigrep_config_dir ${CMAKE_INSTALL_DATADIR}/cmake/sigrep)
 write_basic_package_version_file(sigrep-config-version.cmake
-  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+  COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 
 install(DIRECTORY include/sigrep TYPE INCLUDE)
 install(TARGETS sigrep EXPORT sigrep-targets)
