@@ -30,8 +30,8 @@ LabelledQueries queries_of_next(const Arguments& arguments, const tabular::Model
                                 const io::SeriesTable& history) {
   LabelledQueries result{next_queries(model, history, arguments.next),
                          id_cell(history, history.layout.id) + io::csv_cell(history.layout.time)};
-  std::vector<double> times;
-  for (const tabular::Query& query : result.queries) times.push_back(query.time);
+  std::vector<double> times(result.queries.size());
+  std::ranges::transform(result.queries, times.begin(), &tabular::Query::time);
   const TimeWriter write(history, times);
   for (const tabular::Query& query : result.queries)
     result.labels.push_back(id_cell(history, query.id) + write(query.time));

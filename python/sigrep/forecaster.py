@@ -126,7 +126,7 @@ class Forecaster:
     ) -> "Forecaster":
         """Learns from all of `frame`, and returns this forecaster.
 
-        Ctrl-C raises KeyboardInterrupt, and leaves it with the best model so far.
+        Ctrl-C raises KeyboardInterrupt, and leaves it with the best model so far, if there is one.
 
         Args:
             frame: Observations, in any order. Levels of its index can be named like columns.
@@ -141,7 +141,7 @@ class Forecaster:
             date_format: For dates in text that are ambiguous or unusual, such as "%d/%m/%Y".
         """
         with _notes() as notify:
-            task, _ = self._task(
+            task, _, watch = self._task(
                 Columns(frame, "frame"),
                 notify,
                 time,
@@ -153,7 +153,6 @@ class Forecaster:
                 inputs,
                 date_format,
             )
-        watch = self._watch()
         self._model = task.fit(watch)
         watch.raise_error()
         return self
@@ -249,8 +248,9 @@ class Forecaster:
         """
         data = Columns(frame, "frame")
         with _notes() as notify:
-            task, layout = self._task(data, notify, **self._or_own(time=time, id=id, **columns))
-        watch = self._watch()
+            task, layout, watch = self._task(
+                data, notify, **self._or_own(time=time, id=id, **columns)
+            )
         report = task.backtest(_whole("origins", origins, 1), watch)
         watch.raise_error()
         return to_report(report, task.table, past_forecasts(report, task.table, data, layout))
@@ -263,10 +263,9 @@ class Forecaster:
         The other arguments are as in `backtest`.
         """
         with _notes() as notify:
-            task, _ = self._task(
+            task, _, watch = self._task(
                 Columns(frame, "frame"), notify, **self._or_own(time=time, id=id, **columns)
             )
-        watch = self._watch()
         report = task.hold_out(watch)
         watch.raise_error()
         if report is None:
@@ -350,7 +349,8 @@ class Forecaster:
         known: Any = None,
         inputs: Any = None,
         date_format: str = "",
-    ) -> tuple[Any, Any]:
+    ) -> tuple[Any, Any, Any]:
+        """The data as the library has read it, its layout, and the watch over its fits."""
         layout = _native.Layout()
         layout.time, layout.id = (
             data.default_keys() if time is None else (",".join(as_texts(time)), "")
@@ -363,6 +363,7 @@ class Forecaster:
                 raise InvalidInput('long: expected two columns, as in long=("name", "value")')
             layout.name, layout.value = as_texts(long)
         known, inputs = as_texts(known), as_texts(inputs)
+        watch = self._watch()
         task = _native.Task(
             data.to_native(layout, [*layout.channels, *known, *inputs], every=not layout.channels),
             layout,
@@ -376,8 +377,9 @@ class Forecaster:
             _whole("seed", self.seed, 0, 2**64 - 1),
             _whole("epochs", self.epochs),
             _whole("threads", self.threads),
+            watch,
         )
-        return task, layout
+        return task, layout, watch
 
     def _ask(
         self,

@@ -156,19 +156,35 @@ def test_progress_is_shown_and_can_stop(shops, capsys):
         sigrep.Forecaster(progress=lambda _: 1 / 0).backtest(shops, "date", "shop")
 
 
-def test_ctrl_c_keeps_the_best_model(shops):
-    # The timer's thread runs only if the fit has released the GIL.
-    timer = threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT))
-    model = sigrep.Forecaster(epochs=10**6)
+def interrupt(call, ready=None):
+    def press():
+        if ready is None or ready.wait(60):
+            os.kill(os.getpid(), signal.SIGINT)
+
+    # The timer's thread runs only if the call has released the GIL.
+    timer = threading.Timer(0.5, press)
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job has none
     timer.start()
     try:
         with pytest.raises(KeyboardInterrupt):
-            model.fit(shops, "date", "shop")
+            call()
     finally:
         timer.cancel()
         signal.signal(signal.SIGINT, handler)
+
+
+def test_ctrl_c_keeps_the_best_model(shops):
+    training = threading.Event()
+    model = sigrep.Forecaster(epochs=10**6, progress=lambda _: training.set())
+    interrupt(lambda: model.fit(shops, "date", "shop"), training)
     assert model.predict(shops, next=1)["sales"].notna().all()
+
+
+def test_ctrl_c_abandons_a_fit_that_has_no_model_yet():
+    walks = np.random.default_rng(1).normal(size=(2000, 1000)).cumsum(axis=0)
+    model = sigrep.Forecaster(threads=2)
+    interrupt(lambda: model.fit(pd.DataFrame(walks).rename_axis("day")))
+    assert "not fitted" in repr(model)
 
 
 def test_errors_name_pythons_arguments(shops, model, queries):

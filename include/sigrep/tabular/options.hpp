@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <sigrep/baseline/options.hpp>
 #include <sigrep/baseline/timetable.hpp>
+#include <sigrep/io/column_names.hpp>
 #include <sigrep/io/series_table.hpp>
 #include <string>
 #include <vector>
@@ -18,11 +20,12 @@ struct Options {
   /// has a unit: s, min, h, d, w, mo or y. Otherwise it is in the unit of the times.
   std::vector<std::string> period{};
 
-  Index horizon = 0;            ///< The steps ahead that matter; 0 chooses.
-  bool allow_negative = false;  ///< Lets a channel that was never negative be forecast below 0.
-  std::uint64_t seed = 1;       ///< Of the splits and of training.
-  int epochs = 0;               ///< Passes over the data; 0 chooses by its size.
-  int threads = 0;              ///< 0 takes OpenMP's default. The result does not depend on it.
+  Index horizon = 0;             ///< The steps ahead that matter; 0 chooses.
+  bool allow_negative = false;   ///< Lets a channel that was never negative be forecast below 0.
+  std::uint64_t seed = 1;        ///< Of the splits and of training.
+  int epochs = 0;                ///< Passes over the data; 0 chooses by its size.
+  int threads = 0;               ///< 0 takes OpenMP's default. The result does not depend on it.
+  std::function<void()> poll{};  ///< As in FitOptions: it may throw to abandon a fit.
 };
 
 }  // namespace sigrep::tabular

@@ -86,9 +86,8 @@ class Questions {
         answers.columns.push_back(concat(name, "_q", level));
     }
     answers.values.setConstant(std::ssize(queries_), std::ssize(answers.columns), none);
-    std::vector<std::vector<double>> times;
-    for (std::size_t series = 0; series < asked_.size(); ++series)
-      times.push_back(times_of(series));
+    std::vector<std::vector<double>> times(asked_.size());
+    for (std::size_t series = 0; series < asked_.size(); ++series) times[series] = times_of(series);
     const auto all =
         model_.engine.predict_quantiles(history_.series, times, quantiles.levels, options);
     Index too_early = 0, too_far = 0;

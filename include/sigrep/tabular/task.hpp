@@ -28,7 +28,10 @@ class Task {
   Task(const Source& source, io::SeriesLayout layout, Options options = {},
        const Notify& notify = ignore_notes)
       : table_(read(source, std::move(layout), options)),
-        fitting_{.epochs = options.epochs, .seed = options.seed, .threads = options.threads} {
+        fitting_{.epochs = options.epochs,
+                 .seed = options.seed,
+                 .threads = options.threads,
+                 .poll = options.poll} {
     for (const std::string& note : table_.notes) notify(note);
     check_channels(notify);
     wishes_ = {.roles = detail::roles_of(table_.channels, options),

@@ -60,6 +60,7 @@ void bind_inputs(nb::module_& module) {
           "__init__",
           [](io::Frame* self, const std::vector<Column>& given, const std::string& name) {
             std::vector<io::FrameColumn> columns;
+            columns.reserve(given.size());
             for (const auto& [own_name, values, kind, words, zone] : given)
               columns.push_back({own_name, {values.data(), values.size()}, kind, words, zone});
             new (self) io::Frame(std::move(columns), name);
@@ -125,21 +126,29 @@ void bind_fitting(nb::module_& module) {
       .def("forecasts", &forecasts_of);
 
   nb::class_<Task>(module, "Task")
-      .def("__init__",
-           [](Task* self, const io::Frame& frame, io::SeriesLayout layout,
-              const std::string& date_format, const Notify& notify, const Names& known,
-              const Names& inputs, const Names& period, Index horizon, bool allow_negative,
-              std::uint64_t seed, int epochs, int threads) {
-             const nb::gil_scoped_release unlocked;
-             layout.format = {.date_format = date_format};
-             const Options options{known,          inputs, period, horizon,
-                                   allow_negative, seed,   epochs, threads};
-             with_setting_names(setting_names,
-                                [&] { new (self) Task(frame, layout, options, notify); });
-           })
+      .def(
+          "__init__",
+          [](Task* self, const io::Frame& frame, io::SeriesLayout layout,
+             const std::string& date_format, const Notify& notify, const Names& known,
+             const Names& inputs, const Names& period, Index horizon, bool allow_negative,
+             std::uint64_t seed, int epochs, int threads, Watch& watch) {
+            const nb::gil_scoped_release unlocked;
+            layout.format = {.date_format = date_format};
+            const Options options{known,   inputs,         period,
+                                  horizon, allow_negative, seed,
+                                  epochs,  threads,        [&watch] { watch.poll(); }};
+            with_setting_names(setting_names,
+                               [&] { new (self) Task(frame, layout, options, notify); });
+          },
+          nb::keep_alive<1, 14>())
       .def_prop_ro("table", &Task::table)
       .def(
-          "fit", [](const Task& self, Watch& watch) { return self.fit(std::ref(watch)); },
+          "fit",
+          [](const Task& self, Watch& watch) {
+            Model model = self.fit(std::ref(watch));
+            watch.look_for_signals();  // or Python would raise before it has stored the model
+            return model;
+          },
           Unlocked())
       .def(
           "backtest",
@@ -229,7 +238,7 @@ Rows sample(const Questions& questions, std::size_t targets, Index paths, std::u
           for (const double value : own.values.row(row++)) rows.push_back(value);
         }
       }
-      if (!watch({})) watch.raise();
+      watch.poll();
     });
   }
   return to_rows(std::move(rows), targets + 2);
