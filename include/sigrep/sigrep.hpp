@@ -1,6 +1,6 @@
 #pragma once
 
-// The whole library but for the opt-in <sigrep/io.hpp> and <sigrep/mpi.hpp>.
+// The whole library but for the opt-in io.hpp, display.hpp, tabular.hpp and mpi.hpp.
 
 #include <sigrep/algebra.hpp>
 #include <sigrep/baseline.hpp>
