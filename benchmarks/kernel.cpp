@@ -12,7 +12,7 @@ bool add_shape(Index paths, Index points, Index channels) {
   const Sweep sweep{concat(paths, " x ", points, " x ", channels)};
   const KernelOptions options{.scale = 1 / std::sqrt(static_cast<double>(channels)), .threads = 1};
   const Index cells = paths * paths * points * points;
-  const auto add = [&]<Real T>(const char* row, T /*scalar*/, Index count, auto call) {
+  const auto add = [&]<Real T>(const char* row, T /*scalar*/, Index count, const auto& call) {
     sweep.add_prepared(row, count, [=] {
       return [=, walks = Walks<T, dynamic>(2 * paths, points, channels)] {
         const auto half = [&](Index first) {

@@ -102,7 +102,8 @@ TEST_CASE("the gradient of two lines has its closed form") {
 TEST_CASE("the MMD and the score come with their gradients") {
   const PathList paths = dynamic_walks(2, {5, 8, 6, 7, 4});
   const KernelOptions options{.tolerance = 1e-14, .scale = 0.8, .normalise = GENERATE(false, true)};
-  const auto scaled = [](StatisticWithGradient<double> result, const RowMatrix<double>& cotangent) {
+  const auto scaled = [](const StatisticWithGradient<double>& result,
+                         const RowMatrix<double>& cotangent) {
     return PairGradients<double>{cotangent(0, 0) * result.x, cotangent(0, 0) * result.y};
   };
   check_both(

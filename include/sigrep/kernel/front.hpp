@@ -16,7 +16,7 @@ struct Front {
   void clear(const Scheme<T>& with, Index columns) {
     scheme = with;
     edges.assign(static_cast<std::size_t>(columns * scheme.edge_size), Lanes<T>{});
-    sides.assign(static_cast<std::size_t>(block_height * scheme.side_size), Lanes<T>{});
+    sides.assign(block_height * static_cast<std::size_t>(scheme.side_size), Lanes<T>{});
   }
 
   Lanes<T>* side(int row) { return sides.data() + row * scheme.side_size; }
