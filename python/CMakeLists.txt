@@ -43,18 +43,16 @@ target_include_directories(python_part INTERFACE src)
 # With one alignment for all instruction sets, portable code can hand Eigen's objects to the rest.
 target_compile_definitions(python_part INTERFACE
   EIGEN_MAX_ALIGN_BYTES=64 EIGEN_MAX_STATIC_ALIGN_BYTES=64 NB_DOMAIN=sigrep)
-target_compile_options(python_part INTERFACE -ffp-contract=fast)
+target_compile_options(python_part INTERFACE -O2 -ffp-contract=fast)
 
 add_library(python_common STATIC src/arrays.cpp src/errors.cpp)
 target_link_libraries(python_common PUBLIC python_part PRIVATE Python::NumPy)
-target_compile_options(python_common PRIVATE -O2)
 
 foreach(part IN LISTS SIGREP_PYTHON_PARTS)
   # PART/portable/ is compiled once, and must use nothing that follows the vector width.
   file(GLOB portable_sources CONFIGURE_DEPENDS src/${part}/portable/*.cpp)
   add_library(python_${part} OBJECT src/forks.cpp ${portable_sources})
   target_link_libraries(python_${part} PUBLIC python_common)
-  target_compile_options(python_${part} PRIVATE -O1)
 
   file(GLOB sources CONFIGURE_DEPENDS src/${part}/*.cpp)
   foreach(set IN LISTS SIGREP_PYTHON_SETS)
@@ -63,7 +61,7 @@ foreach(part IN LISTS SIGREP_PYTHON_PARTS)
     endif()
     sigrep_add_module(python_${part}_${set} ${part} sigrep/_${set} ${sources})
     target_link_libraries(python_${part}_${set} PRIVATE python_${part})
-    target_compile_options(python_${part}_${set} PRIVATE -O2 ${${set}_flags})
+    target_compile_options(python_${part}_${set} PRIVATE ${${set}_flags})
     if(part STREQUAL paths)  # its files need the same engines, which then compile once
       set_target_properties(python_${part}_${set} PROPERTIES UNITY_BUILD ${SIGREP_UNITY})
     endif()

@@ -134,10 +134,20 @@ def gram_backward(
 
 
 def fit_kernel_scale(
-    x: Paths, *, static_kernel: StaticKernel = "linear", depth: int | None = None, threads: int = 0
+    x: Paths,
+    *,
+    mean_square: float = 1000,
+    static_kernel: StaticKernel = "linear",
+    depth: int | None = None,
+    threads: int = 0,
 ) -> Array:
-    """A factor for each channel, for the option `scale`, that makes results independent of units."""
-    return _kernel(static_kernel=static_kernel, depth=depth, threads=threads).fitted_scale(x)
+    """A factor for each channel, for the option `scale`, that makes results independent of units.
+
+    It keeps the mean of k(x, x) within `mean_square`. The default suits the statistics, and 8 suits
+    ridge regression.
+    """
+    kernel = _kernel(static_kernel=static_kernel, depth=depth, threads=threads)
+    return kernel.fitted_scale(x, mean_square)
 
 
 def mmd(x: Paths, y: Paths, **options: Unpack[KernelOptions]) -> float:

@@ -43,7 +43,44 @@ bool is_plain(nb::handle value, int least_axes) {
          PyArray_ISCARRAY_RO(array_of(value)) && PyArray_NDIM(array_of(value)) >= least_axes;
 }
 
+bool is_plain_real(nb::handle value, int least_axes) {
+  return is_plain<double>(value, least_axes) || is_plain<float>(value, least_axes);
+}
+
+/// Whether this is a list of such matrices, of one dtype and width.
+bool is_plain_list(nb::handle value) {
+  if (!PyList_CheckExact(value.ptr()) || nb::len(value) == 0) return false;
+  const nb::object first = value[0];
+  for (const nb::handle path : nb::borrow<nb::list>(value)) {
+    if (!is_plain_real(path, 2) || shape_of(path).size() != 2 ||
+        shape_of(path)[1] != shape_of(first)[1] ||
+        PyArray_TYPE(array_of(path)) != PyArray_TYPE(array_of(first))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+nb::object checked(PyObject* made) {
+  if (made == nullptr) throw nb::python_error();
+  return nb::steal(made);
+}
+
 nb::object helper(const char* name) { return nb::module_::import_("sigrep._arrays").attr(name); }
+
+template <Real T>
+nb::object plain_rows(nb::handle value, const char* name) {
+  if (is_plain<T>(value, 1)) return nb::borrow(value);
+  if (is_plain_real(value, 1)) return checked(PyArray_Cast(array_of(value), type_number<T>));
+  return helper("as_rows")(value, name, std::same_as<T, float> ? "f4" : "f8");
+}
+
+/// A list is copied, because another thread may change it once the GIL is released.
+nb::object plain_paths(nb::handle value, const char* name) {
+  if (is_plain_real(value, 2)) return nb::borrow(value);
+  if (is_plain_list(value)) return checked(PySequence_List(value.ptr()));
+  return helper("as_paths")(value, name);
+}
 
 }  // namespace
 
@@ -53,9 +90,7 @@ void import_numpy() {
 
 template <Real T>
 Rows<T> rows_of(nb::handle value, const char* name) {
-  nb::object array = is_plain<T>(value, 1)
-                         ? nb::borrow(value)
-                         : helper("as_rows")(value, name, std::same_as<T, float> ? "f4" : "f8");
+  const nb::object array = plain_rows<T>(value, name);
   const auto* const data = static_cast<const T*>(PyArray_DATA(array_of(array)));
   return {array, {data, product(leading_axes(array, 1)), shape_of(array).back()}};
 }
@@ -95,14 +130,24 @@ Rows<T> Layout::read(nb::handle value, const char* name, Index width) const {
 }
 
 template <Real T>
-Held<RowMatrix<T>> Layout::allocate(Index width) const {
+Held<RowMatrix<T>> Layout::allocate(Index width, T* memory) const {
   std::array<Index, most_axes> axes = axes_;
   axes[axis_count_] = width;
-  nb::object array =
-      nb::steal(PyArray_SimpleNew(static_cast<int>(axis_count_) + 1, axes.data(), type_number<T>));
-  if (!array) throw nb::python_error();
+  const int count = static_cast<int>(axis_count_) + 1;
+  nb::object array = checked(
+      memory == nullptr ? PyArray_SimpleNew(count, axes.data(), type_number<T>)
+                        : PyArray_SimpleNewFromData(count, axes.data(), type_number<T>, memory));
   auto* const data = static_cast<T*>(PyArray_DATA(array_of(array)));
   return {std::move(array), {data, product({axes_.data(), axis_count_}), width}};
+}
+
+template <Real T>
+nb::object Layout::adopted(RowMatrix<T> rows, Index skipped) const {
+  auto* const kept = new RowMatrix<T>(std::move(rows));
+  nb::capsule owner(kept, [](void* matrix) noexcept { delete static_cast<RowMatrix<T>*>(matrix); });
+  nb::object array = allocate<T>(kept->cols(), kept->data()).array;
+  if (PyArray_SetBaseObject(array_of(array), owner.release().ptr()) < 0) throw nb::python_error();
+  return deliver(std::move(array), skipped);
 }
 
 nb::object Layout::deliver(nb::object array, Index skipped) const {
@@ -113,9 +158,7 @@ nb::object Layout::deliver(nb::object array, Index skipped) const {
 }
 
 PathsArgument::PathsArgument(nb::handle value, const char* name)
-    : owner_(is_plain<double>(value, 2) || is_plain<float>(value, 2)
-                 ? nb::borrow(value)
-                 : helper("as_paths")(value, name)) {
+    : owner_(plain_paths(value, name)) {
   const auto points_of = [](nb::handle array) {
     return Points{PyArray_DATA(array_of(array)), leading_axes(array, 1).back()};
   };
@@ -147,7 +190,9 @@ template Rows<float> rows_of(nb::handle, const char*);
 template Rows<double> rows_of(nb::handle, const char*);
 template Rows<float> Layout::read(nb::handle, const char*, Index) const;
 template Rows<double> Layout::read(nb::handle, const char*, Index) const;
-template Held<RowMatrix<float>> Layout::allocate(Index) const;
-template Held<RowMatrix<double>> Layout::allocate(Index) const;
+template Held<RowMatrix<float>> Layout::allocate(Index, float*) const;
+template Held<RowMatrix<double>> Layout::allocate(Index, double*) const;
+template nb::object Layout::adopted(RowMatrix<float>, Index) const;
+template nb::object Layout::adopted(RowMatrix<double>, Index) const;
 
 }  // namespace sigrep::python

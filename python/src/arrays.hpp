@@ -23,6 +23,13 @@ namespace nb = nanobind;
 /// Loads NumPy's C interface. A module calls this first.
 void import_numpy();
 
+/// `compute()`, while other Python threads may run.
+template <std::invocable Compute>
+auto without_gil(Compute&& compute) {
+  const nb::gil_scoped_release guard;
+  return compute();
+}
+
 /// A matrix in an array, which it keeps alive.
 template <class Matrix>
 struct Held {
@@ -68,27 +75,19 @@ class Layout {
   /// The same, where `write` runs without the GIL.
   template <Real T, std::invocable<std::span<T>> Write>
   nb::object written(Index width, Write&& write, Index skipped = 0) const {
-    const auto released = [&](std::span<T> out) {
-      const nb::gil_scoped_release guard;
-      write(out);
-    };
+    const auto released = [&](std::span<T> out) { without_gil([&] { write(out); }); };
     return filled<T>(width, released, skipped);
   }
 
-  /// A copy of the matrix that `compute()` returns without the GIL.
-  template <Real T, std::invocable Compute>
-  nb::object copied(Index width, Compute&& compute) const {
-    return written<T>(width, [&](std::span<T> out) {
-      const auto& matrix = compute();
-      std::copy_n(matrix.data(), out.size(), out.data());
-    });
-  }
+  /// The same from a matrix, whose memory the result takes over.
+  template <Real T>
+  nb::object adopted(RowMatrix<T> rows, Index skipped = 0) const;
 
  private:
   static constexpr std::size_t most_axes = 16;
 
   template <Real T>
-  Held<RowMatrix<T>> allocate(Index width) const;
+  Held<RowMatrix<T>> allocate(Index width, T* memory = nullptr) const;
   nb::object deliver(nb::object array, Index skipped) const;
 
   std::array<Index, most_axes> axes_;

@@ -9,7 +9,7 @@ import sigrep
 
 def bessel(z):
     """The kernel of two lines whose steps have the inner product z."""
-    return sum(z**n / math.factorial(n) ** 2 for n in range(40))
+    return sum(z**n / float(math.factorial(n)) ** 2 for n in range(40))
 
 
 @pytest.mark.parametrize("dtype, tolerance", [(np.float64, 1e-10), (np.float32, 1e-4)])

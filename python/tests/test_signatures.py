@@ -193,3 +193,12 @@ def test_timed_windows_hold_the_recent_points():
         stream = pickle.loads(pickle.dumps(stream))
         stream.push(time, point)
         assert_close(stream.features(), row)
+
+
+def test_empty_batches_give_empty_results():
+    x = np.zeros((0, 5, 2))
+    assert sigrep.dyadic_signatures(x, 2, 2).shape == (0, 3, 6)
+    assert sigrep.lead_lag(x).shape == (0, 9, 4)
+    assert sigrep.signature_backward(x, 2, np.zeros((0, 6))).shape == x.shape
+    assert sigrep.gram(x, walks(3, 4, 2)).shape == (0, 3)
+    assert sigrep.gram(walks(3, 4, 2), x).shape == (3, 0)

@@ -25,10 +25,10 @@ class Kernel {
   /// For all pairs, or for the matched ones as a column.
   nb::object values(nb::handle x, nb::handle y, bool matched) const {
     return visit(x, y, [&]<Real T>(Batch<T> xs, Batch<T> ys) {
-      return Layout{xs.size()}.copied<T>(matched ? 1 : ys.size(), [&]() -> RowMatrix<T> {
+      return Layout{xs.size()}.adopted(without_gil([&]() -> RowMatrix<T> {
         if (matched) return signature_kernels(xs, ys, options_, kernel<T>());
         return gram(xs, ys, options_, kernel<T>());
-      });
+      }));
     });
   }
 
@@ -36,19 +36,19 @@ class Kernel {
     return visit(x, y, [&]<Real T>(Batch<T> xs, Batch<T> ys) {
       const Rows<T> rows =
           Layout{xs.size()}.read<T>(cotangent, "cotangent", matched ? 1 : ys.size());
-      const PairGradients<T> both = without_gil([&] {
+      PairGradients<T> both = without_gil([&] {
         return matched ? signature_kernels_backward(xs, ys, rows.matrix, options_, kernel<T>())
                        : gram_backward(xs, ys, rows.matrix, options_, kernel<T>());
       });
-      return nb::make_tuple(like(xs, both.x), like(ys, both.y));
+      return nb::make_tuple(like(xs, std::move(both.x)), like(ys, std::move(both.y)));
     });
   }
 
   nb::object symmetric_gradient(nb::handle x, nb::handle cotangent) const {
     return visit(x, x, [&]<Real T>(Batch<T> xs, Batch<T> /*same*/) {
       const Rows<T> rows = Layout{xs.size()}.read<T>(cotangent, "cotangent", xs.size());
-      return xs.paths->per_point().template copied<T>(
-          xs.channels(), [&] { return gram_backward(xs, rows.matrix, options_, kernel<T>()); });
+      return like(
+          xs, without_gil([&] { return gram_backward(xs, rows.matrix, options_, kernel<T>()); }));
     });
   }
 
@@ -64,11 +64,12 @@ class Kernel {
 
   nb::object statistic_with_gradient(nb::handle x, nb::handle y, bool is_mmd) const {
     return visit(x, y, [&]<Real T>(Batch<T> xs, Batch<T> ys) {
-      const StatisticWithGradient<T> result = without_gil([&] {
+      StatisticWithGradient<T> result = without_gil([&] {
         return is_mmd ? mmd_with_gradient(xs, ys, options_, kernel<T>())
                       : kernel_score_with_gradient(xs, ys, options_, kernel<T>());
       });
-      return nb::make_tuple(result.value, like(xs, result.x), like(ys, result.y));
+      return nb::make_tuple(result.value, like(xs, std::move(result.x)),
+                            like(ys, std::move(result.y)));
     });
   }
 
@@ -82,10 +83,13 @@ class Kernel {
     });
   }
 
-  nb::object fitted_scale(nb::handle x) const {
+  nb::object fitted_scale(nb::handle x, double mean_square) const {
     return visit(x, x, [&]<Real T>(Batch<T> xs, Batch<T> /*same*/) {
-      return Layout().copied<double>(
-          xs.channels(), [&] { return fit_kernel_scale(xs, {options_.threads}, kernel<T>()); });
+      const Vector<double> scale = without_gil([&] {
+        return fit_kernel_scale(xs, {.mean_square = mean_square, .threads = options_.threads},
+                                kernel<T>());
+      });
+      return vector_array(scale.data(), scale.size());
     });
   }
 
@@ -99,17 +103,9 @@ class Kernel {
         [&]<Real T>(Batch<T> xs) -> nb::object { return body(xs, Batch<T>{&second}); });
   }
 
-  template <class Compute>
-  static std::invoke_result_t<Compute> without_gil(Compute compute) {
-    const nb::gil_scoped_release guard;
-    return compute();
-  }
-
   template <Real T>
-  static nb::object like(Batch<T> batch, const RowMatrix<T>& gradient) {
-    return batch.paths->per_point().template filled<T>(batch.channels(), [&](std::span<T> out) {
-      std::copy_n(gradient.data(), out.size(), out.data());
-    });
+  static nb::object like(Batch<T> batch, RowMatrix<T> gradient) {
+    return batch.paths->per_point().adopted(std::move(gradient));
   }
 
   template <Real T>

@@ -31,11 +31,11 @@ class ReservoirOf : public EncoderOf<E, Reservoir> {
     const E encoder = this->encoder_;
     const Layout layout = all ? paths.per_point() : paths.per_path();
     const Rows<T> rows = layout.read<T>(cotangent, "cotangent", encoder.features().size());
-    return paths.per_point().copied<T>(paths.channels(), [&] {
+    return paths.per_point().adopted(without_gil([&] {
       return paths.visit([&](auto batch) {
         return detail::differentiate_flow(encoder, batch, rows.matrix, threads, all);
       });
-    });
+    }));
   }
 
   nb::object scales() const override {
@@ -82,8 +82,9 @@ Reservoir* sketch(Index channels, Index size, int depth, std::uint64_t seed, boo
 
 nb::object fitted_scales(nb::handle x) {
   const PathsArgument paths(x);
-  return Layout().copied<double>(
-      paths.channels(), [&] { return paths.visit([](auto batch) { return fit_scales(batch); }); });
+  const Vector<double> scales =
+      without_gil([&] { return paths.visit([](auto batch) { return fit_scales(batch); }); });
+  return vector_array(scales.data(), scales.size());
 }
 
 }  // namespace

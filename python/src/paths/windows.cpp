@@ -82,12 +82,10 @@ nb::object intervals(nb::handle x, int depth, const WindowRule& rule, int thread
 
 nb::object dyadic(nb::handle x, int depth, int levels, int threads) {
   const PathsArgument paths(x);
-  const Index size = signature_size({paths.channels(), depth});
   const Layout layout = paths.per_path().times(2 * detail::finest_dyadic_windows(levels) - 1);
-  return paths.visit([&]<Real T>(Batch<T> batch) {
-    return layout.written<T>(size - 1, [&](std::span<T> out) {
-      drop_level_zero(dyadic_signatures(batch, depth, levels, {threads}), out);
-    });
+  return paths.visit([&](auto batch) {
+    return layout.adopted(
+        without_gil([&] { return dyadic_signatures(batch, depth, levels, {threads}); }), 1);
   });
 }
 

@@ -41,8 +41,8 @@ struct Transformed {
     const Transformed self(x);
     return self.paths.visit([&]<Real T>(Batch<T> batch) {
       const Rows<T> rows = self.layout.template read<T>(cotangent, "cotangent", self.width);
-      return self.paths.per_point().template copied<T>(
-          batch.channels(), [&] { return transformed_backward(batch, Transform{}, rows.matrix); });
+      return self.paths.per_point().adopted(
+          without_gil([&] { return transformed_backward(batch, Transform{}, rows.matrix); }));
     });
   }
 
