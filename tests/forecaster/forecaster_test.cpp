@@ -130,6 +130,7 @@ TEST_CASE("sparse queries, and more than one plan holds, get the filter's means 
   const Model model = scrambled(feed);
   const Index count = GENERATE(7, 20'000);
   std::vector<double> times;
+  times.reserve(static_cast<std::size_t>(count));
   for (Index at = 0; at < count; ++at)
     times.push_back(monday + day +
                     510 * day * static_cast<double>(at) / static_cast<double>(count));

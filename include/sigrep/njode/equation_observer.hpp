@@ -12,7 +12,7 @@ class EquationObserver : public WindowState {
       : WindowState(shape.dim, calibration), origin_(Vector<double>::Zero(shape.dim)) {}
 
   void start(double time, const LastReadings& carried) {
-    WindowState::start(time, carried);
+    begin_window(time, carried);
     origin_ = last_.value;
   }
 

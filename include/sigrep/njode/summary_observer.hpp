@@ -27,7 +27,7 @@ class SummaryObserver : public WindowState {
   }
 
   void start(double time, const LastReadings& carried) {
-    WindowState::start(time, carried);
+    begin_window(time, carried);
     for (Index channel = 0; channel < summaries_.rows(); ++channel)
       begin_channel(channel, last_.value[channel]);
   }

@@ -29,7 +29,7 @@ class WindowState {
 
  protected:
   /// Begins a window at `time`; `carried` may have fewer channels, or be this observer's own.
-  void start(double time, const LastReadings& carried) {
+  void begin_window(double time, const LastReadings& carried) {
     last_.assign(carried);
     start_ = time_ = time;
   }
