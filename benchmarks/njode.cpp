@@ -48,6 +48,41 @@ void train_reference_sizes(benchmark::State& state) {
 
 void train_default(benchmark::State& state) { time_epochs<Forecaster<1>>(state, {}); }
 
+/// A single process that counts the all-reduces which several would make, and their bytes.
+struct TrafficMeter final : Communicator {
+  double messages = 0;
+  double bytes = 0;
+
+  void sum(std::span<float> values) override { add(values.size_bytes()); }
+  void sum(std::span<double> values) override { add(values.size_bytes()); }
+  void agree(const std::exception_ptr& error) override {
+    add(sizeof(int));
+    Communicator::agree(error);
+  }
+
+  void add(std::size_t size) {
+    ++messages;
+    bytes += static_cast<double>(size);
+  }
+};
+
+/// An iteration is one update of the default model. A validation is counted with the update that
+/// ends its epoch.
+void traffic(benchmark::State& state) {
+  Forecaster<1> model;
+  Trainer trainer(model, simulate(fractional_brownian_motion(0.05), {.paths = 16'000}).series,
+                  {.threads = 1});
+  TrafficMeter meter;
+  trainer.run(
+      [&](const FitStatus& status) {
+        const std::string name = status.epoch_ended ? "with_validation" : "update";
+        state.counters[name + "_messages"] = std::exchange(meter.messages, 0);
+        state.counters[name + "_bytes"] = std::exchange(meter.bytes, 0);
+        return status.epoch < 2 || state.KeepRunning();
+      },
+      meter);
+}
+
 /// How much the FMA peak itself gains from a second thread.
 void peak_on_two_threads(benchmark::State& state) {
   const double alone = fma_peak<float>();
@@ -202,6 +237,7 @@ BENCHMARK(fit_seasonal)
     ->Args({200, 1, 1000})
     ->Iterations(1)
     ->Unit(benchmark::kSecond);
+BENCHMARK(traffic)->Iterations(200)->Unit(benchmark::kMillisecond);
 BENCHMARK(peak_on_two_threads)->Iterations(1);
 
 }  // namespace
