@@ -1,6 +1,6 @@
 """Types of arguments, and their conversion to the arrays that python/src/arrays.cpp reads."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -49,6 +49,13 @@ def is_path_list(value: Any) -> bool:
 def as_paths(value: Any, name: str = "x") -> Array | list[Array]:
     """An array with at least two axes, or a new list of matrices of one dtype and width."""
     if not is_path_list(value):
+        if (
+            isinstance(value, list | tuple)
+            and len({len(row) for row in value if isinstance(row, Sized)}) > 1
+        ):
+            raise InvalidInput(
+                f"{name}: its rows differ in length; paths of one channel are path[:, None] each"
+            )
         array = as_floats(value, name)
         if array.ndim < 2:
             raise InvalidInput(
@@ -66,6 +73,12 @@ def as_paths(value: Any, name: str = "x") -> Array | list[Array]:
     if any(path.dtype != paths[0].dtype for path in paths):
         return [np.asarray(path, np.float64) for path in paths]
     return paths
+
+
+def checked_seed(seed: object) -> int:
+    if not isinstance(seed, int | np.integer) or not 0 <= int(seed) < 2**64:
+        raise InvalidInput(f"seed: expected an integer from 0 to 2**64 - 1, got {seed!r}")
+    return int(seed)
 
 
 def split(rows: Array, counts: list[int]) -> list[Array]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Array, Paths, PerPoint, as_floats, as_paths
+from ._arrays import Array, Paths, PerPoint, as_floats, as_paths, checked_seed
 from ._errors import InvalidInput
 from ._signatures import _native
 
@@ -56,8 +56,15 @@ def _kernel(
     normalise: bool = False,
     depth: int | None = None,
     threads: int = 0,
+    **unknown: object,
 ) -> Any:
+    if unknown:
+        raise TypeError(
+            f"expected options from {list(KernelOptions.__annotations__)}, got {list(unknown)}"
+        )
     factors = [] if scale is None else as_floats(scale, "scale").ravel().tolist()
+    if scale is not None and not factors:
+        raise InvalidInput("scale: expected one factor, or one for each channel, got none")
     return _native.Kernel(tolerance, static_kernel, factors, bool(normalise), depth, threads)
 
 
@@ -67,6 +74,16 @@ def _pair(x: Paths, y: Paths | None) -> tuple[_Batch, _Batch]:
     second = first if y is None else as_paths(y, "y")
     dtypes = {(one[0] if isinstance(one, list) else one).dtype for one in (first, second)}
     return (first, second) if len(dtypes) == 1 else (_widened(first), _widened(second))
+
+
+def _sets(x: Paths, y: Paths) -> tuple[_Batch, _Batch]:
+    xs, ys = _pair(x, y)
+    if not _axes(xs):
+        raise InvalidInput(
+            f"x: expected at least two paths, got one of the shape {np.shape(xs)}; "
+            "series of one channel are x[..., None]"
+        )
+    return xs, ys
 
 
 def _widened(paths: _Batch) -> _Batch:
@@ -155,26 +172,26 @@ def mmd(x: Paths, y: Paths, **options: Unpack[KernelOptions]) -> float:
 
     Unless a `scale` is given it is fitted to `y`, which should be the data. See KernelOptions.
     """
-    return _kernel(**options).statistic(*_pair(x, y), True)
+    return _kernel(**options).statistic(*_sets(x, y), True)
 
 
 def mmd_with_gradient(
     x: Paths, y: Paths, **options: Unpack[KernelOptions]
 ) -> tuple[float, PerPoint, PerPoint]:
     """`mmd`, and its gradients by `x` and `y`. A fitted scale counts as a constant."""
-    return _kernel(**options).statistic_with_gradient(*_pair(x, y), True)
+    return _kernel(**options).statistic_with_gradient(*_sets(x, y), True)
 
 
 def kernel_score(sample: Paths, observed: Paths, **options: Unpack[KernelOptions]) -> float:
     """`mmd` without the term within `observed`, and so a cheaper loss; lower is better."""
-    return _kernel(**options).statistic(*_pair(sample, observed), False)
+    return _kernel(**options).statistic(*_sets(sample, observed), False)
 
 
 def kernel_score_with_gradient(
     sample: Paths, observed: Paths, **options: Unpack[KernelOptions]
 ) -> tuple[float, PerPoint, PerPoint]:
     """`kernel_score`, and its gradients by both sets. A fitted scale counts as a constant."""
-    return _kernel(**options).statistic_with_gradient(*_pair(sample, observed), False)
+    return _kernel(**options).statistic_with_gradient(*_sets(sample, observed), False)
 
 
 def two_sample_test(
@@ -184,4 +201,4 @@ def two_sample_test(
 
     Unless a `scale` is given it is fitted to both sets together. See KernelOptions.
     """
-    return TwoSampleTest(*_kernel(**options).test(*_pair(x, y), permutations, seed))
+    return TwoSampleTest(*_kernel(**options).test(*_sets(x, y), permutations, checked_seed(seed)))

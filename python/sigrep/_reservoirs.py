@@ -5,7 +5,7 @@ from typing import ClassVar, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ._arrays import Array, Paths, PerPoint, as_rows
+from ._arrays import Array, Paths, PerPoint, as_rows, checked_seed
 from ._errors import InvalidInput
 from ._signatures import _native
 from ._streams import Encoder
@@ -85,7 +85,7 @@ class RandomizedSignature(Reservoir):
         limit: float = 1e12,
         dtype: DTypeLike = np.float64,
     ) -> None:
-        draw = activation, seed, weight_scale, bias_scale, start_scale
+        draw = activation, checked_seed(seed), weight_scale, bias_scale, start_scale
         solver = method, substeps, limit
         super().__init__(self._maker, channels, size, *draw, *solver, _is_float(dtype))
 
@@ -106,4 +106,4 @@ class SignatureSketch(Reservoir):
     def __init__(
         self, channels: int, size: int, depth: int, *, seed: int = 0, dtype: DTypeLike = np.float64
     ) -> None:
-        super().__init__("sketch", channels, size, depth, seed, _is_float(dtype))
+        super().__init__("sketch", channels, size, depth, checked_seed(seed), _is_float(dtype))

@@ -158,15 +158,23 @@ def dyadic_signatures(x: Paths, depth: int, levels: int, threads: int = 0) -> Te
     return _with_backward("dyadic_signatures", x, depth, levels, threads=threads)
 
 
-def _refuse_gradient(times: Any) -> None:
-    parts = times if isinstance(times, list | tuple) else [times]
+def _refuse_gradient(value: Any, name: str, advice: str) -> None:
+    parts = value if isinstance(value, list | tuple) else [value]
     if any(getattr(part, "requires_grad", False) for part in parts):
-        raise sigrep.InvalidInput("times: they have no gradient; detach them, or use torch.cat")
+        raise sigrep.InvalidInput(f"{name}: there is no gradient by it; detach it, or {advice}")
+
+
+def _require_constant_times(times: Any) -> None:
+    _refuse_gradient(times, "times", "add the channel with torch.cat")
+
+
+def _require_constant_scale(options: KernelOptions) -> None:
+    _refuse_gradient(options.get("scale"), "scale", "multiply the paths by it and pass scale=1")
 
 
 def add_time(x: Paths, times: Any = None) -> PerPoint:
     """`sigrep.add_time` with autograd for `x`."""
-    _refuse_gradient(times)
+    _require_constant_times(times)
     return _call(
         partial(sigrep.add_time, times=times),
         lambda x, _, cotangent: _native.add_time_backward(x, cotangent),
@@ -176,7 +184,7 @@ def add_time(x: Paths, times: Any = None) -> PerPoint:
 
 def interpolate_observations(x: Paths, times: Any) -> PerPoint:
     """`sigrep.interpolate_observations` with autograd for `x`."""
-    _refuse_gradient(times)
+    _require_constant_times(times)
     return _call(
         partial(sigrep.interpolate_observations, times=times),
         lambda x, _, cotangent: _native.interpolate_observations_backward(x, cotangent),
@@ -211,6 +219,7 @@ def prefix_states(reservoir: sigrep.Reservoir, x: Paths, threads: int = 0) -> Pe
 
 def signature_kernel(x: Paths, y: Paths, **options: "Unpack[KernelOptions]") -> Tensor:
     """`sigrep.signature_kernel` with autograd."""
+    _require_constant_scale(options)
     return _call(
         lambda x, y: np.asarray(sigrep.signature_kernel(x, y, **options)),
         lambda x, y, _, cotangent: sigrep.signature_kernel_backward(x, y, cotangent, **options),
@@ -221,6 +230,7 @@ def signature_kernel(x: Paths, y: Paths, **options: "Unpack[KernelOptions]") -> 
 
 def gram(x: Paths, y: Paths | None = None, **options: "Unpack[KernelOptions]") -> Tensor:
     """`sigrep.gram` with autograd."""
+    _require_constant_scale(options)
     forward, backward = partial(sigrep.gram, **options), partial(sigrep.gram_backward, **options)
     if y is None or y is x:
         return _call(forward, lambda x, _, cotangent: backward(x, None, cotangent), x)
@@ -229,6 +239,7 @@ def gram(x: Paths, y: Paths | None = None, **options: "Unpack[KernelOptions]") -
 
 def _statistic(name: str, x: Paths, y: Paths, options: KernelOptions) -> Tensor:
     """The value and the gradients come from the same sweeps, so the forward pass keeps both."""
+    _require_constant_scale(options)
     tensors = _flat([_group(x), _group(y)])
     differentiated = torch.is_grad_enabled() and any(one.requires_grad for one in tensors)
     gradients: list[Any] = []

@@ -76,9 +76,13 @@ def test_bad_input_is_explained():
         (lambda: sigrep.gram(x, scale=[1, 2, 3]), "scale"),
         (lambda: sigrep.gram(x, tolerance=0), "tolerance"),
         (lambda: sigrep.gram_backward(x, x[:2], np.ones((2, 3))), "cotangent"),
-        (lambda: sigrep.mmd(x[0], x), "two paths"),
+        (lambda: sigrep.mmd(x[0], x), "one channel"),
+        (lambda: sigrep.gram(x, scale=[]), "scale"),
+        (lambda: sigrep.two_sample_test(x, x, seed=None), "seed"),
     ]:
         with pytest.raises(sigrep.InvalidInput, match=message):
             call()
+    with pytest.raises(TypeError, match="normalise"):
+        sigrep.gram(x, normalize=True)
     with pytest.raises(sigrep.Divergence, match="scale"):
         sigrep.gram(1e3 * x)

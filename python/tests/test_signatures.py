@@ -88,7 +88,7 @@ def test_contiguous_input_is_not_copied(dtype):
         (np.zeros((5, 0)), 2, "channels"),
         (np.zeros((5, 2), complex), 2, "real numbers"),
         ([["1", "2"]], 2, "real numbers"),
-        ([[1, 2], [3]], 2, "real numbers"),
+        ([[1, 2], [3]], 2, "differ in length"),
         ([np.zeros((2, 2)), np.zeros((2, 3))], 2, "path 1"),
         ([np.zeros((2, 2)), np.zeros(2)], 2, "path 1"),
         (np.zeros((5, 2)), 0, "depth"),

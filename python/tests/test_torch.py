@@ -99,6 +99,9 @@ def test_what_would_give_a_wrong_gradient_is_refused():
         loss.backward()
     with pytest.raises(sigrep.InvalidInput, match="times"):
         st.add_time(x, leaf(np.arange(5.0)))
+    for function in st.signature_kernel, st.gram, st.mmd:
+        with pytest.raises(sigrep.InvalidInput, match="scale"):
+            function(x, x, scale=leaf(1.0))
 
 
 @pytest.mark.parametrize(
