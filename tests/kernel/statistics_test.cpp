@@ -72,6 +72,30 @@ TEST_CASE("the fitted scale makes units irrelevant, and tames noise") {
   CHECK((square > 1.2 && square < 8.1));
 }
 
+TEST_CASE("the fitted scale covers channels that never move") {
+  const auto with_covariate = [](PathList paths) {
+    for (Path<double>& path : paths) path.col(0).setConstant(path(3, 0));
+    return paths;
+  };
+  const PathList xs = with_covariate(walks_from(1, 11)), ys = with_covariate(walks_from(2, 6));
+  CHECK(std::abs(mmd(xs, ys, {}, GaussianKernel{}) -
+                 mmd(in_other_units(xs), in_other_units(ys), {}, GaussianKernel{})) < 1e-5);
+}
+
+TEMPLATE_TEST_CASE("the fitted scale suits paths that retrace themselves", "", float, double) {
+  const bool bridges = GENERATE(false, true);
+  std::vector<Path<TestType>> xs, ys;
+  for (std::uint64_t seed = 0; seed < 48; ++seed) {
+    Path<double> path = random_walk<double, 1>(64, seed);
+    if (bridges) path -= Vector<double>::LinSpaced(64, path(0, 0), path(63, 0));
+    (seed % 2 == 0 ? xs : ys).emplace_back(path.cast<TestType>());
+  }
+  for (const bool normalise : {false, true}) {
+    CHECK_NOTHROW(two_sample_test(xs, ys, {99}, {.normalise = normalise}));
+    CHECK_NOTHROW(mmd(xs, ys, {.normalise = normalise}));
+  }
+}
+
 TEST_CASE("the permutation test holds its level on one law") {
   int below_5 = 0, below_50 = 0;
   for (std::uint64_t seed = 0; seed < 400; ++seed) {
@@ -115,6 +139,9 @@ TEST_CASE("kernel ridge learns the area, in any units") {
   CHECK(loaded.predict(test) == predicted);
   io::load(folder / "model", mistaken);
   check_error([&] { mistaken.predict(test); }, "another static kernel");
+  KernelClassifier<> truncated{KernelFeatures<>(Truncated{9, GaussianKernel{}})};
+  io::load(folder / "model", truncated);
+  check_error([&] { truncated.predict(test); }, "or depth");
 }
 
 TEST_CASE("a stored kernel model of format version 2 gives its answer") {

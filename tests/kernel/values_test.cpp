@@ -179,6 +179,14 @@ TEST_CASE("a Gram matrix is symmetric, semidefinite, and the same on any number 
   }
 }
 
+TEST_CASE("a far-off path does not spoil the others in float") {
+  std::vector<Path<float>> xs;
+  for (const Path<double>& x : dynamic_walks(2, {30, 30, 30})) xs.emplace_back(x.cast<float>());
+  const float alone = signature_kernel(xs[1], xs[2], {}, GaussianKernel{});
+  xs[0].array() += 1e5F;
+  CHECK(agree(gram(xs, {}, GaussianKernel{})(1, 2), alone, 2e-4));
+}
+
 TEST_CASE("normalising divides by the norms") {
   const PathList paths = dynamic_walks(2, {7, 12});
   const Path<double>&x = paths[0], &y = paths[1];
@@ -203,6 +211,11 @@ TEST_CASE("bad input and overflow name their place") {
   check_error([&] { gram(xs, ys); }, "option scale");
   check_error([&] { gram(xs, {.scale = 1e90}, Truncated{2}); }, "xs[0] and xs[0] overflows");
   check_error([&] { gram(xs, {}, Quadratic{}); }, "xs[1]");
+  const Path<float> zigzag =
+      Eigen::Vector<float, 5>(0, 7, 10, 3.1F, 0.1F) * Eigen::RowVector2f(0.6F, 0.8F);
+  check_error([&] { signature_kernel(zigzag, zigzag, {}, Truncated{16}); }, "lost to rounding");
+  const std::vector<Path<float>> lines{Path<float>{{0}, {0.01F}}, Path<float>{{0}, {50}}};
+  check_error([&] { gram_backward(lines, RowMatrix<float>::Ones(2, 2)); }, "xs[1] and xs[1]");
   const Path<float> up{{0}, {50}};
   check_error([&] { signature_kernel(up, up); }, "x and y overflows");
   const Path<double> far_and_back{{0}, {15}, {0}};

@@ -30,7 +30,12 @@ class AnyKernel {
   AnyKernel(const Kernel& kernel = {})
       : run_([kernel](const Job& job, const KernelOptions& options) {
           return detail::run_job(job, options, kernel);
-        }) {}
+        }) {
+    if constexpr (requires { Truncated{kernel.depth, kernel.kernel}; }) depth_ = kernel.depth;
+  }
+
+  /// The depth of a Truncated kernel, and otherwise 0.
+  int depth() const { return depth_; }
 
   /// Checks and runs a job; this is for the library's own functions.
   Sums run(const Job& job, const KernelOptions& options) const {
@@ -88,6 +93,7 @@ class AnyKernel {
   }
 
   std::function<Sums(const Job&, const KernelOptions&)> run_;
+  int depth_ = 0;
 };
 
 namespace detail {

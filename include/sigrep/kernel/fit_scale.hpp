@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <limits>
 #include <numbers>
 #include <sigrep/kernel/any_kernel.hpp>
 
@@ -15,6 +16,22 @@ struct KernelScaleOptions {
 };
 
 namespace detail {
+
+/// The size of channels that never move: the variance of their levels, or else their square.
+template <Real T>
+Eigen::ArrayXd level_squares(const Paths<T>& paths) {
+  Eigen::ArrayXd mean = Eigen::ArrayXd::Zero(paths.dim()), scatter = mean;
+  double count = 0;
+  for (Index path = 0; path < paths.size(); ++path) {
+    if (paths[path].count == 0) continue;
+    const Eigen::ArrayXd gap =
+        Eigen::Map<const Vector<T>>(paths[path].data, paths.dim()).template cast<double>().array() -
+        mean;
+    mean += gap / ++count;
+    scatter += gap.square() * (1 - 1 / count);
+  }
+  return (scatter > 0).select(scatter / count, mean.square());
+}
 
 /// Factors that give the channels equal sizes, and the paths a root mean square distance of 1 from
 /// their starts. A size counts the quadratic variation too, or noise would crowd out the rest.
@@ -32,7 +49,8 @@ Vector<double> balancing_factors(const NamedPaths<T>& x) {
       variations += (point(at) - point(at - 1)).square() / static_cast<double>(x.paths.size());
     }
   }
-  const Eigen::ArrayXd squares = distances + variations;
+  const Eigen::ArrayXd squares =
+      (variations > 0).select(distances + variations, level_squares(x.paths));
   require(all_finite(squares.data(), dim), x.label, ": the squares of its values overflow");
   const Eigen::ArrayXd weights = (squares > 0).select(1 / squares, 1);
   const double spread = (weights * distances).sum();
@@ -53,8 +71,12 @@ Vector<double> fitted_factors(const NamedPaths<T>& x, KernelScaleOptions options
     const auto share = [&](Index, Index) { return 1 / static_cast<double>(x.paths.size()); };
     const KernelOptions rough{
         .tolerance = 0.05, .scale = factors(rung), .threads = options.threads};
+    // Rounding grows with the square of k's fall on a path that retraces itself. This leaves room
+    // for paths of twice the size.
+    const double fall = std::pow(std::numeric_limits<T>::epsilon(), -1.0 / 8);
     try {
-      return kernel.run({x, x, Pairing::matched, {}, share}, rough).x.sum() <= options.mean_square;
+      return kernel.run({x, x, Pairing::matched, {}, share, false, fall}, rough).x.sum() <=
+             options.mean_square;
     } catch (const Divergence&) {
       return false;
     }

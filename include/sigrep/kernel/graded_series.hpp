@@ -60,6 +60,7 @@ void advance_graded(int any_depth, const CellRow<T>& row) {
   const int size = graded_start(depth + 1);
   Lanes<T> powers[max_order + 1];
   Lanes<T>* const left = row.side;
+  Lanes<T> greatest = *row.peak;  // of any level
   for (Index cell = 0; cell < row.cells; ++cell) {
     Lanes<T>* const edge = row.tops + cell * size;
     if (row.side_tape) copy_edge<T>(left, size, row.side_tape + cell * size);
@@ -73,8 +74,10 @@ void advance_graded(int any_depth, const CellRow<T>& row) {
       left[graded_start(level)] = inflow<T>(0, edge + graded_start(level), level);
       advance_level<T>(level, powers, edge, left);
       advance_level<T>(level, powers, left, edge);
+      greatest = max_lanes(greatest, magnitude<T>(left[graded_start(level)]));
     }
   }
+  *row.peak = greatest;
 }
 
 template <Real T, class Depth>

@@ -22,7 +22,8 @@ class KernelFeatures {
       : kernel_(kernel),
         offsets_(point_offsets(xs)),
         tolerance_(detail::tolerance_of<T>(options)),
-        normalise_(options.normalise) {
+        normalise_(options.normalise),
+        depth_(kernel.depth()) {
     const auto x = detail::named(xs, "xs");
     scale_ = detail::with_scale(options, x, kernel, 8).scale.factors(x.paths.dim());
     points_.resize(x.paths.points(), x.paths.dim());
@@ -38,7 +39,7 @@ class KernelFeatures {
     requires std::same_as<BatchScalar<Xs>, T>
   RowMatrix<T> operator()(const Xs& xs, Execution execution = {}) const {
     const auto training = training_paths();
-    require(std::abs(probe() - probe_) < 1e-3 * std::abs(probe_),
+    require(depth_ == kernel_.depth() && std::abs(probe() - probe_) < 1e-3 * std::abs(probe_),
             "kernel: the model was fitted with another static kernel or depth");
     return detail::gram_of(detail::named(xs, "xs"), training, options(execution), kernel_);
   }
@@ -59,6 +60,7 @@ class KernelFeatures {
     visit("scale", self.scale_);
     visit("tolerance", self.tolerance_);
     visit("normalise", self.normalise_);
+    visit("depth", self.depth_);
     visit("probe", self.probe_);
   }
 
@@ -80,10 +82,10 @@ class KernelFeatures {
     return training;
   }
 
-  /// The kernel of a fixed line with itself, which tells the static kernels and the depths apart.
+  /// The kernel of a fixed line with itself, which tells the static kernels apart.
   double probe() const {
     Path<T> line = Path<T>::Zero(2, points_.cols());
-    line(1, 0) = 2;
+    line(1, 0) = T(0.5);
     return signature_kernel(line, line, {.threads = 1}, kernel_);
   }
 
@@ -93,6 +95,7 @@ class KernelFeatures {
   Vector<double> scale_;
   double tolerance_ = 0;
   bool normalise_ = false;
+  int depth_ = 0;
   double probe_ = 0;
 };
 

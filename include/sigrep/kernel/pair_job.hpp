@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <sigrep/kernel/options.hpp>
 #include <sigrep/signature/paths.hpp>
 
@@ -62,6 +63,7 @@ struct PairJob {
   std::function<void(Index, Index, T)> store{};  // is given each value, on any thread
   std::function<double(Index, Index)> weight{};
   bool gradients = false;
+  double greatest_fall = std::numeric_limits<double>::max();  // see Solution; a greater one fails
 
   [[noreturn]] void fail_too_large(Index i, Index j) const {
     fail<Divergence>(

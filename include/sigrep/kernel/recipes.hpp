@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <sigrep/kernel/pair_job.hpp>
 #include <sigrep/kernel/sweep.hpp>
 #include <tuple>
+#include <vector>
 
 // Chooses how the two batches of a job become tracks.
 
@@ -24,6 +26,23 @@ std::pair<Index, double> furthest(const Paths<T>& paths, const TrackRecipe<T>& r
   return {which, std::sqrt(square)};
 }
 
+/// An origin near most paths, so that their points keep their digits in float.
+template <Real T>
+Vector<T> median_start(const Paths<T>& paths) {
+  Vector<T> median = Vector<T>::Zero(paths.dim());
+  std::vector<T> starts;
+  starts.reserve(static_cast<std::size_t>(paths.size()));
+  for (int channel = 0; channel < paths.dim(); ++channel, starts.clear()) {
+    for (Index path = 0; path < paths.size(); ++path) {
+      if (paths[path].count > 0) starts.push_back(paths[path].data[channel]);
+    }
+    const auto middle = starts.begin() + std::ssize(starts) / 2;
+    std::nth_element(starts.begin(), middle, starts.end());
+    if (!starts.empty()) median[channel] = *middle;
+  }
+  return median;
+}
+
 /// The recipes of x and y. With the linear kernel, a step is cut until its product with the other
 /// side's reach is small, since a power series in a large negative r cancels.
 template <Real T>
@@ -33,9 +52,8 @@ std::array<TrackRecipe<T>, 2> track_recipes(const PairJob<T>& job, const SweepMe
   const int dim = job.x.paths.dim();
   TrackRecipe<T> recipe{method.kernel.entries == Entries::steps, scale.factors(dim),
                         Vector<T>::Zero(dim)};
-  if (method.kernel.entries == Entries::centred_points && job.y.paths[0].count > 0) {
-    recipe.origin = Eigen::Map<const Vector<T>>(job.y.paths[0].data, dim);
-  }
+  if (method.kernel.entries == Entries::centred_points) recipe.origin = median_start(job.y.paths);
+  recipe.has_all_levels = !method.scheme;
   std::array recipes{recipe, recipe};
   if (!recipe.of_steps || method.scheme) return recipes;
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <exception>
 #include <limits>
 #include <optional>
 #include <sigrep/kernel/front.hpp>
@@ -21,9 +23,15 @@ struct SweepMethod {
 template <Real T>
 struct Solution {
   T value = 0;
-  bool in_range = true;
   double size = 1;   // sqrt(k(x, x) k(y, y)) is at least this
   double doubt = 0;  // an estimate of the error, over the size
+  double fall = 1;   // the greatest |k| on the grid, over the size
+};
+
+/// A pair overflowed, or no order was high enough for it.
+struct PairOutOfRange : std::exception {
+  explicit PairOutOfRange(Index which) : pair(which) {}
+  Index pair;
 };
 
 template <Real T>
@@ -41,12 +49,13 @@ class Sweep {
   /// Solves each pair, of which there are at most as many as lanes, and adds the gradients if
   /// asked.
   void solve(std::span<const TrackPair<T>> pairs, Solution<T>* solutions, bool gradients) {
-    while (!pairs.empty()) {
-      const auto count = static_cast<std::size_t>(grid_.start(pairs, gradients));
-      solve_to_tolerance(pairs.first(count), solutions, gradients);
+    for (solved_ = 0; solved_ < std::ssize(pairs);) {
+      const auto left = pairs.subspan(static_cast<std::size_t>(solved_));
+      const Index count = grid_.start(left, gradients);
+      solve_to_tolerance(left.first(static_cast<std::size_t>(count)), solutions + solved_,
+                         gradients);
       if (gradients) go_back();
-      pairs = pairs.subspan(count);
-      solutions += count;
+      solved_ += count;
     }
   }
 
@@ -73,14 +82,25 @@ class Sweep {
         solution.size = std::max(least_norms, std::abs(value));
         // At worst an error at the peak grows as much again, and could then pass for the value.
         const double fall = peak / (error * peak < 0.01 ? solution.size : least_norms);
-        solution.doubt =
+        const double doubt =
             raise > 0 ? std::abs(value - solution.value) / solution.size : error * fall * fall / 4;
-        solution.value = values[lane];
-        solution.in_range = is_finite(value) && !control_.failed(lane++);
-        settled &= solution.doubt <= allowed || !solution.in_range;
+        const bool only_rounding_left = raise > 2 && doubt > solution.doubt / 4;
+        solution = {values[lane], solution.size, doubt, peak / solution.size};
+        if (!is_finite(value) || control_.failed(lane)) throw PairOutOfRange(solved_ + lane);
+        settled &= doubt <= allowed || only_rounding_left;
+        ++lane;
       }
       if (settled) return;
     }
+  }
+
+  /// Large paths are slow to sweep, so an overflow ends the sweep at once.
+  void require_finite_peaks() const {
+    PerLane<T, T> peaks;
+    store_lanes(peaks.data(), peak_);
+    if (all_finite(peaks.data(), lane_count<T>)) return;
+    const auto lane = std::ranges::find_if_not(peaks, is_finite<T>) - peaks.begin();
+    throw PairOutOfRange(solved_ + (grid_.shape().skewed ? 0 : lane));
   }
 
   V go_forward(bool with_checkpoints) {
@@ -127,6 +147,7 @@ class Sweep {
       front_.scheme.advance(front_.scheme.order, {grid_.columns(), grid_.row(j), edges, edges,
                                                   front_.side(j), nullptr, &peak_});
     }
+    require_finite_peaks();
   }
 
   /// Crosses the block that has been entered with a tape, and takes `by_front_` back over it.
@@ -186,6 +207,7 @@ class Sweep {
   Grid<T> grid_;
   OrderControl<T> control_;
   V peak_{};
+  Index solved_ = 0;  // pairs of this call
   T on_axes_ = 1;
   int extra_order_ = 0;
   std::vector<int> orders_;  // of the blocks that have been visited

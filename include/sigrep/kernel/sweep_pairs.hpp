@@ -16,21 +16,23 @@ struct TileShares {
   typename JobSide<T>::Share x, y;
 };
 
-/// Whether a solution is in range, and kept its digits. Rounding may miss a tight tolerance, but it
-/// may not take half of the digits as well.
+/// Whether a solution kept its digits. Rounding may miss a tight tolerance, but it may not take
+/// half of the digits as well.
 template <Real T>
 bool is_reliable(const Solution<T>& solution, const TrackPair<T>& pair, Sweep<T>& sweep) {
   const double allowed =
       std::max<double>(sweep.tolerance(), std::sqrt(std::numeric_limits<T>::epsilon()));
-  const auto is_within = [&](const Solution<T>& one, double size) {
-    return one.in_range && one.doubt * (one.size / size) <= allowed;
-  };
-  if (is_within(solution, solution.size)) return true;
+  if (solution.doubt <= allowed) return true;
   const std::array<TrackPair<T>, 2> with_themselves{{{pair.x, pair.x}, {pair.y, pair.y}}};
   std::array<Solution<T>, 2> squares;
-  if (solution.in_range) sweep.solve(with_themselves, squares.data(), false);
-  return is_within(squares[0], squares[0].size) && is_within(squares[1], squares[1].size) &&
-         is_within(solution, std::sqrt(squares[0].size) * std::sqrt(squares[1].size));
+  try {
+    sweep.solve(with_themselves, squares.data(), false);
+  } catch (const PairOutOfRange&) {
+    return false;
+  }
+  const double norms = std::sqrt(squares[0].size) * std::sqrt(squares[1].size);
+  return std::max({squares[0].doubt, squares[1].doubt, solution.doubt * (solution.size / norms)}) <=
+         allowed;
 }
 
 template <Real T>
@@ -46,18 +48,28 @@ void sweep_tile(const PairJob<T>& job, const JobSide<T>& x, const JobSide<T>& y,
   std::size_t count = 0;
   const auto solve_group = [&] {
     PerLane<T, Solution<T>> solutions;
-    sweep.solve({group.data(), count}, solutions.data(), job.gradients);
+    const auto fail_at = [&](std::size_t lane) {
+      job.fail_too_large(x.path(ranks[lane].first), y.path(ranks[lane].second));
+    };
+    try {
+      sweep.solve({group.data(), count}, solutions.data(), job.gradients);
+    } catch (const PairOutOfRange& out) {
+      fail_at(static_cast<std::size_t>(out.pair));
+    }
     for (std::size_t lane = 0; lane < count; ++lane) {
+      if (solutions[lane].fall > job.greatest_fall ||
+          !is_reliable(solutions[lane], group[lane], sweep))
+        fail_at(lane);
+    }
+    const auto is_spoilt = [&](Track<T> track, const T* gradient) {
+      return job.gradients && !all_finite(gradient, track.count * job.x.paths.dim());
+    };
+    for (std::size_t lane = 0; lane < count; ++lane) {
+      // Lanes share paths, but only the pair that overflowed spoils both of its gradients.
+      const TrackPair<T>& pair = group[lane];
+      if (is_spoilt(pair.x, pair.x_gradient) && is_spoilt(pair.y, pair.y_gradient)) fail_at(lane);
       const auto [i, j] = ranks[lane];
-      const auto has_finite = [&](Track<T> track, const T* gradient) {
-        return !job.gradients || all_finite(gradient, track.count * job.x.paths.dim());
-      };
       const T value = solutions[lane].value;
-      if (!is_reliable(solutions[lane], group[lane], sweep) ||
-          !has_finite(group[lane].x, group[lane].x_gradient) ||
-          !has_finite(group[lane].y, group[lane].y_gradient)) {
-        job.fail_too_large(x.path(i), y.path(j));
-      }
       if (job.store) job.store(x.path(i), y.path(j), value);
       if (!job.weight) continue;
       shares.x.sums[i - tile.x_first] += weights[lane] * value;
@@ -110,6 +122,10 @@ PairSums<T> sweep_pairs(const PairJob<T>& job, const SweepMethod<T>& method,
   PairSums<T> sums;
   x.finish(sums.x, sums.x_gradient);
   y.finish(sums.y, sums.y_gradient);
+  if (!all_finite(sums.x_gradient.data(), sums.x_gradient.size()) ||
+      !all_finite(sums.y_gradient.data(), sums.y_gradient.size())) {
+    fail<Divergence>("the kernel's gradient overflows: shrink the cotangents, or the option scale");
+  }
   return sums;
 }
 

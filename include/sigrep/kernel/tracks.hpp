@@ -29,6 +29,7 @@ struct TrackRecipe {
   Vector<double> factors{};
   Vector<T> origin{};     // taken from points
   double cut_length = 0;  // steps are cut into pieces of at most this length, unless it is 0
+  bool has_all_levels = true;
 
   /// (a - b) * factors, as an expression.
   auto scaled_gap(const T* a, const T* b) const {
@@ -48,7 +49,7 @@ struct TrackRecipe {
   /// The symmetric part of a signature is that of the line from start to end. For a line of length
   /// u / 2, k(x, x) = I_0(u), which is at least exp(u) / (1 + 2 u).
   double least_norm(Points<T> path) const {
-    if (!of_steps || path.count == 0) return 1;
+    if (!of_steps || !has_all_levels || path.count == 0) return 1;
     const double u = 2 * scaled_gap(path.data + path.steps() * factors.size(), path.data).norm();
     return std::max(1.0, std::exp(std::min(u, 700.0) / 2) / std::sqrt(1 + 2 * u));
   }

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <sigrep/core/random.hpp>
-#include <sigrep/kernel/gram.hpp>
 #include <sigrep/kernel/mmd.hpp>
 #include <sigrep/learn/product.hpp>
 
@@ -69,16 +68,22 @@ TwoSampleTest test_paths(const NamedPaths<T>& x, const NamedPaths<T>& y, Permuta
   require_same_channels(x, y);
   require(permutations.count >= 1 && permutations.count <= 10'000'000,
           "permutations: expected 1 to 10000000, got ", permutations.count);
+  // A kernel's error depends on its lane-mates. In a random order it cannot follow the labels.
+  const Index xs = x.paths.size(), size = xs + y.paths.size();
+  Vector<Index> order = Vector<Index>::LinSpaced(size, 0, size - 1);
+  Random(permutations.seed, 1).shuffle(order);
   NamedPaths<T> both{Paths<T>(x.paths.dim()), "xs and ys"};
-  for (const NamedPaths<T>* batch : {&x, &y}) {
-    for (Index path = 0; path < batch->paths.size(); ++path) both.paths.add(batch->paths[path]);
-  }
-  const Index xs = x.paths.size();
-  both.own_name = [&](Index path) { return path < xs ? x.name(path) : y.name(path - xs); };
+  for (const Index path : order) both.paths.add(path < xs ? x.paths[path] : y.paths[path - xs]);
+  both.own_name = [&](Index at) {
+    return order[at] < xs ? x.name(order[at]) : y.name(order[at] - xs);
+  };
   const KernelOptions options = with_scale(given, both, kernel);
-  TwoSampleTest test =
-      permutation_test(gram_of(both, both, options, kernel).template cast<double>(), xs,
-                       permutations, options.threads);
+  RowMatrix<double> pooled(size, size);
+  const auto store = [&](Index i, Index j, T value) {
+    pooled(order[i], order[j]) = pooled(order[j], order[i]) = value;
+  };
+  kernel.run({both, both, Pairing::lower_triangle, store}, options);
+  TwoSampleTest test = permutation_test(std::move(pooled), xs, permutations, options.threads);
   test.scale = options.scale.factors(x.paths.dim());
   return test;
 }
