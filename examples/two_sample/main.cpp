@@ -22,7 +22,7 @@ struct Settings {
   io::SeriesLayout layout{.time = "time", .id = "id"};
   long permutations = 999;
   double hurst = 0.4;
-  bool from_start = false;
+  bool from_start = false, with_times = false;
 };
 
 AnyKernel<double> kernel_named(const std::string& name) {
@@ -53,24 +53,25 @@ Eigen::RowVectorXd mean_start(const Sample& a, const Sample& b) {
 
 /// A step from the common start shows the kernel a path's level, and lead-lag its roughness.
 RaggedBatch<double> prepared(const Sample& sample, const Eigen::RowVectorXd& start,
-                             bool from_start) {
+                             const Settings& settings) {
   RaggedBatch<double> batch(2 * start.size());
-  for (const Path<double>& path : sample.paths) {
-    const Path<double> centred =
-        path.rowwise() - (from_start ? Eigen::RowVectorXd(path.row(0)) : start);
-    batch.push_back(lead_lag(add_basepoint(centred)));
+  for (Path<double> path : sample.paths) {
+    path.rowwise() -= settings.from_start ? Eigen::RowVectorXd(path.row(0)) : start;
+    if (!settings.with_times) path.col(0).setLinSpaced(0, 1);  // two files seldom share a clock
+    batch.push_back(lead_lag(add_basepoint(path)));
   }
   return batch;
 }
 
 example::Plot paths_plot(const Sample& a, const Sample& b) {
   example::Plot plot({.title = "Five paths of each set",
-                      .x_label = "time from the start",
+                      .x_label = "point",
                       .y_label = a.channels.empty() ? "first channel" : a.channels[0]});
   for (int color = 0; const Sample* sample : {&a, &b}) {
     for (std::size_t i = 0; i < std::min<std::size_t>(5, sample->paths.size()); ++i) {
       const Path<double>& path = sample->paths[i];
-      plot.line(path.col(0), path.col(1), {.label = i == 0 ? sample->name : "", .color = color});
+      plot.line(Vector<double>::LinSpaced(path.rows(), 0, static_cast<double>(path.rows() - 1)),
+                path.col(1), {.label = i == 0 ? sample->name : "", .color = color});
     }
     ++color;
   }
@@ -96,18 +97,19 @@ example::Plot test_plot(const TwoSampleTest& test) {
   return plot;
 }
 
-void run(example::Experiment& experiment, Settings settings) {
+void run(example::Experiment& experiment, const Settings& settings) {
   require(settings.first.empty() == settings.second.empty(), "expected two files, or none");
   const AnyKernel<double> kernel = kernel_named(settings.kernel);
   const bool files = !settings.first.empty();
   const Sample a = files ? two_sample::read_sample(settings.first, settings.layout)
                          : two_sample::simulated(settings.hurst, 100, 128, 2 * experiment.seed());
-  if (settings.layout.channels.empty()) settings.layout.channels = a.channels;  // in its order
-  const Sample b = files ? two_sample::read_sample(settings.second, settings.layout)
+  const Sample b = files ? two_sample::read_sample(settings.second, settings.layout, a.channels)
                          : two_sample::simulated(0.5, 100, 128, 2 * experiment.seed() + 1);
+  require(!settings.with_times || a.clock == b.clock,
+          "--with-times: expected dates in both files, or numbers in both");
   const Eigen::RowVectorXd start = mean_start(a, b);
   const TwoSampleTest test = two_sample_test(
-      prepared(a, start, settings.from_start), prepared(b, start, settings.from_start),
+      prepared(a, start, settings), prepared(b, start, settings),
       {settings.permutations, experiment.seed()}, {.tolerance = 1e-3, .normalise = true}, kernel);
 
   example::Table table({"Set", "Paths"});
@@ -136,6 +138,8 @@ int main(int argc, char** argv) {
   experiment.option("--channels", &settings.layout.channels,
                     "The CSV columns to compare; all by default");
   experiment.option("--from-start", &settings.from_start, "Ignore the values at which paths start");
+  experiment.option("--with-times", &settings.with_times,
+                    "Compare the times too, not only the order of the points");
   experiment.option("--kernel", &settings.kernel, "The static kernel: linear, gaussian or matern");
   experiment.option("--permutations", &settings.permutations, "How often the labels are shuffled");
   experiment.option("--hurst", &settings.hurst, "The Hurst index of the simulated first set");

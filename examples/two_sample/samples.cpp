@@ -52,7 +52,7 @@ Path<double> path_of(const Series& series, const std::string& name,
 Sample from_table(const std::string& file, const io::SeriesLayout& layout) {
   const io::SeriesTable table = io::read_series(file, layout);
   for (const std::string& note : table.notes) std::cerr << note << '\n';
-  Sample sample{file, table.channels, {}};
+  Sample sample{file, table.channels, {}, table.clock};
   for (std::size_t path = 0; path < table.series.size(); ++path) {
     sample.paths.push_back(path_of(table.series[path],
                                    concat(file, ", path '", table.ids[path], "'"), table.channels));
@@ -62,10 +62,14 @@ Sample from_table(const std::string& file, const io::SeriesLayout& layout) {
 
 }  // namespace
 
-Sample read_sample(const std::string& file, const io::SeriesLayout& layout) {
+Sample read_sample(const std::string& file, io::SeriesLayout layout,
+                   const std::vector<std::string>& channels) {
   std::string extension = std::filesystem::path(file).extension();
   std::ranges::transform(extension, extension.begin(),
                          [](unsigned char c) { return std::tolower(c); });
+  require(extension != ".npz", file, ": expected one array; write it with numpy.save");
+  require(extension != ".npy" || layout.channels.empty(), file, ": --channels is for CSV files");
+  if (layout.channels.empty()) layout.channels = channels;
   Sample sample = extension == ".npy" ? from_array(file) : from_table(file, layout);
   require(sample.paths.size() >= 2, file, ": expected at least two paths, got ",
           sample.paths.size());

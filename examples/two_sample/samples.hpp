@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <sigrep/data/batch.hpp>
 #include <sigrep/io/series_table.hpp>
 #include <string>
@@ -14,10 +15,13 @@ struct Sample {
   std::vector<std::string>
       channels;  ///< Those after the time; none if the file does not name them.
   std::vector<sigrep::Path<double>> paths;
+  std::optional<sigrep::io::Clock> clock{};  ///< Of a CSV file.
 };
 
 /// Reads an .npy file of (paths, points) or (paths, points, channels), or a CSV file of series.
-Sample read_sample(const std::string& file, const sigrep::io::SeriesLayout& layout);
+/// Unless the layout names its channels, a CSV file is read for `channels`, or else for all.
+Sample read_sample(const std::string& file, sigrep::io::SeriesLayout layout,
+                   const std::vector<std::string>& channels = {});
 
 /// Fractional Brownian motion on [0, 1].
 Sample simulated(double hurst, sigrep::Index paths, sigrep::Index steps, std::uint64_t seed);

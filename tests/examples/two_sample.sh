@@ -28,6 +28,13 @@ walks 12345 1 100 > a.csv
 walks 987654 1 100 | awk -F, -v OFS=';' '{ print $4, $3, $2, $1 }' > b.csv
 compare
 grep 'no difference shows' report
+walks 987654 1 100 | sed 's/2024-01-//' > b.csv  # step numbers against dates
+compare
+grep 'no difference shows' report
+refuses 'dates in both files' a.csv b.csv --id run --time day --with-times
+walks 987654 1 100 | sed 's/2024-01-\(..\)/20\1-01-01/' > b.csv  # years against days
+compare --with-times
+grep 'the laws differ' report
 walks 987654 2 100 > b.csv
 for kernel in linear gaussian matern; do
   compare --kernel $kernel
