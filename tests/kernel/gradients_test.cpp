@@ -69,7 +69,7 @@ TEST_CASE("gradients hold on long, unequal, cut and retraced paths") {
   const KernelOptions options{.tolerance = 1e-14};
   for (const AnyKernel<double>& kernel :
        {AnyKernel<double>(), AnyKernel<double>(GaussianKernel{})}) {
-    check_gram(dynamic_walks(3, {290, 301}), 1, options, kernel);  // two levels of checkpoints
+    check_gram(dynamic_walks(3, {1000, 1100}), 1, options, kernel);  // two levels of checkpoints
     check_gram(dynamic_walks(1, {2, 400, 3}), 2, options, kernel);
   }
   check_gram({Path<double>{{0, 0}, {7, 1}, {8, 6}}, Path<double>{{0, 0}, {2, 5}, {6, 5}}}, 1,

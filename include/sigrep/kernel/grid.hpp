@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sigrep/core/transpose.hpp>
+#include <sigrep/kernel/lane_moves.hpp>
 #include <sigrep/kernel/tracks.hpp>
 #include <span>
 #include <vector>
@@ -73,6 +74,7 @@ GridShape cheaper_shape(std::span<const TrackPair<T>> pairs, int shared) {
 template <Real T>
 class Grid {
   using V = Lanes<T>;
+  static constexpr Index no_block = -2;
 
  public:
   Grid(const TableKernel<T>& kernel, int dim)
@@ -94,6 +96,7 @@ class Grid {
       pairs_[lane] = pair;
     }
     shape_ = shape;
+    y_block_ = no_block;
     lanes_in_use_ = shape.skewed ? lane_count<T> : static_cast<int>(pairs.size());
     has_slopes_ = gradients && kernel_->entries == TableKernel<T>::Entries::centred_points;
     table_.reserve(table_rows() * shape.width);
@@ -181,8 +184,16 @@ class Grid {
     return {x_.data(), y_.data(), shape_.width, dim_, table_.data(), slopes};
   }
 
+  /// When a skewed pair moves by one block, all lanes but one take over a neighbour's entries.
   void gather_y(Index block) {
-    gather([&](int lane) { return pair(lane).y.entries + y_offset(lane, block); }, y_.data());
+    const auto entries = [&](int lane) { return pair(lane).y.entries + y_offset(lane, block); };
+    const Index move = shape_.skewed ? block - std::exchange(y_block_, block) : no_block;
+    if (move != 1 && move != -1) return gather(entries, y_.data());
+    const T* const fresh = entries(move == 1 ? 0 : lane_count<T> - 1);
+    V* const y = y_.data();
+    const Index size = block_size_;
+    for (Index i = 0; move == 1 && i < size; ++i) y[i] = to_next_lane(y[i], fresh[i]);
+    for (Index i = 0; move == -1 && i < size; ++i) y[i] = to_previous_lane(y[i], fresh[i]);
   }
 
   /// Reads a block of entries into each lane.
@@ -232,6 +243,7 @@ class Grid {
   Index block_size_;  // the values of a block of entries, rounded up to whole registers
   GridShape shape_;
   PerLane<T, TrackPair<T>> pairs_{};
+  Index y_block_ = no_block;  // that in y_, if the pair is skewed
   int lanes_in_use_ = 0;
   bool has_slopes_ = false;
   LaneArray<T> x_, y_, table_, x_gradient_, y_gradient_, by_rises_;

@@ -16,11 +16,11 @@ template <Real T>
   }(std::make_integer_sequence<int, lane_count<T> - 1>{});
 }
 
-/// Moves each lane to the one before it, and clears the last.
+/// Moves each lane to the one before it, and puts `last` into the last.
 template <Real T>
-[[gnu::always_inline]] inline Lanes<T> to_previous_lane(Lanes<T> lanes) {
+[[gnu::always_inline]] inline Lanes<T> to_previous_lane(Lanes<T> lanes, T last) {
   return [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
-    return __builtin_shufflevector(lanes, Lanes<T>{}, (Lane + 1)...);
+    return __builtin_shufflevector(lanes, broadcast(last), (Lane + 1)...);
   }(std::make_integer_sequence<int, lane_count<T>>{});
 }
 

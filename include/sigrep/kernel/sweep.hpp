@@ -38,9 +38,6 @@ template <Real T>
 class Sweep {
   using V = Lanes<T>;
 
-  /// The most fronts that a level of checkpoints keeps. Two levels serve 16,384 rows.
-  static constexpr Index checkpoints = 64;
-
  public:
   Sweep(const SweepMethod<T>& method, int dim) : method_(&method), grid_(method.kernel, dim) {}
 
@@ -170,14 +167,19 @@ class Sweep {
                                     by_front_.edges.data(), by_front_.side(j)});
     }
     for (V& entry : by_front_.sides) {
-      entry = grid_.shape().skewed ? to_previous_lane<T>(entry) : V{};
+      entry = grid_.shape().skewed ? to_previous_lane(entry, T(0)) : V{};
     }
     grid_.pull(block);
   }
 
+  /// A level of checkpoints keeps 64 fronts, or as many narrow ones as make some megabytes.
+  Index checkpoint_stride(Index blocks) const {
+    return ceil_div(blocks, std::max<Index>(64, 8192 / grid_.shape().width));
+  }
+
   /// From block `first`, which has been entered, until the one before `end` has been.
   void advance_to_last(Index first, Index end, bool with_checkpoints) {
-    const Index stride = ceil_div(end - first, checkpoints);
+    const Index stride = checkpoint_stride(end - first);
     for (Index block = first;; enter(++block)) {
       if (with_checkpoints && (block - first) % stride == 0) {
         saved_.push(front_, grid_.block_numbers(), (end - block) / stride);
@@ -190,7 +192,7 @@ class Sweep {
   /// Goes back over the same blocks, from their checkpoints.
   // NOLINTNEXTLINE(misc-no-recursion): one level for each factor of 64 in the length
   void retreat_over(Index first, Index end) {
-    const Index stride = ceil_div(end - first, checkpoints);
+    const Index stride = checkpoint_stride(end - first);
     for (Index part = ceil_div(end - first, stride) - 1; part >= 0; --part) {
       const Index start = first + part * stride, stop = std::min(start + stride, end);
       saved_.pop(front_, grid_.block_numbers(), grid_.columns());
