@@ -25,6 +25,11 @@ target_compile_options(sigrep_program INTERFACE
   # clang counts signs as conversions, and from version 22 objects to Catch2's __COUNTER__.
   $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-sign-conversion -Wno-unknown-warning-option -Wno-c2y-extensions>)
 
+# g++ 12 takes the partial sums in Eigen 5's dot product for uninitialised.
+if(Eigen3_VERSION VERSION_GREATER_EQUAL 5)
+  target_compile_options(sigrep_program INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-error=maybe-uninitialized>)
+endif()
+
 # Makes a program of each NAME.cpp in this folder, and of each subfolder NAME that has a main.cpp.
 function(sigrep_add_programs prefix)
   file(GLOB singles CONFIGURE_DEPENDS *.cpp)
