@@ -4,9 +4,10 @@ Each takes the arguments of its namesake. Paths are a tensor of shape (..., poin
 list of tensors. There are first derivatives only.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -32,42 +33,49 @@ PerPoint: TypeAlias = Any
 def _array(tensor: Tensor) -> Array:
     if tensor.dtype in (torch.float16, torch.bfloat16):
         tensor = tensor.float()
-    return tensor.detach().numpy()
+    return tensor.numpy()  # autograd is off in both passes
 
 
 def _flat(groups: Sequence[Any]) -> list[Any]:
     return [one for group in groups for one in (group if isinstance(group, list) else [group])]
 
 
-def _grouped(items: Sequence[Any], like: Sequence[int | None]) -> list[Any]:
-    """Undoes `_flat`. `like` has the length of each list, and None for each single item."""
-    rest = iter(items)
-    return [next(rest) if size is None else [next(rest) for _ in range(size)] for size in like]
+def _grouped(tensors: Sequence[Tensor], like: Sequence[int | None]) -> Iterable[Any]:
+    """Undoes `_flat`, into arrays. `like` has the length of each list, and None for a tensor."""
+    arrays = map(_array, tensors)
+    if like.count(None) == len(like):
+        return arrays
+    return [next(arrays) if size is None else list(islice(arrays, size)) for size in like]
 
 
 def _size(group: object) -> int | None:
     return len(group) if isinstance(group, list) else None
 
 
+def _pull_back(ctx: Any, *cotangents: Tensor) -> tuple[Tensor | None, ...]:
+    gradients = ctx.pull_back(*_grouped((*ctx.saved_tensors, *cotangents), ctx.sizes))
+    several = gradients if isinstance(gradients, tuple) else [gradients]
+    return None, *map(torch.from_numpy, _flat(several))
+
+
 class _Call(torch.autograd.Function):
-    """`forward(*inputs)` and `backward(*inputs, result, cotangent)` work on arrays, or their lists."""
+    """`forward(*inputs)` and `backward(*inputs, result, cotangent)` take arrays, or their lists."""
 
     @staticmethod
     def forward(ctx: Any, plan: tuple[Any, ...], *tensors: Tensor) -> Tensor | tuple[Tensor, ...]:
         forward, ctx.pull_back, sizes = plan
-        result = forward(*_grouped([_array(tensor) for tensor in tensors], sizes))
-        ctx.sizes = [*sizes, _size(result), _size(result)]
-        outputs = tuple(map(torch.as_tensor, _flat([result])))
+        result = forward(*_grouped(tensors, sizes))
+        size = _size(result)
+        ctx.sizes = [*sizes, size, size]
+        outputs = tuple(map(torch.from_numpy, [result] if size is None else result))
         ctx.save_for_backward(*tensors, *outputs)
-        return outputs if isinstance(result, list) else outputs[0]
+        return outputs[0] if size is None else outputs
 
     @staticmethod
-    @once_differentiable
     def backward(ctx: Any, *cotangents: Tensor) -> tuple[Tensor | None, ...]:
-        arrays = [_array(tensor) for tensor in (*ctx.saved_tensors, *cotangents)]
-        gradients = ctx.pull_back(*_grouped(arrays, ctx.sizes))
-        several = gradients if isinstance(gradients, tuple) else [gradients]
-        return None, *map(torch.from_numpy, _flat(several))
+        # The guard costs as much as a short path, and matters only with create_graph=True.
+        guarded = once_differentiable(_pull_back) if torch.is_grad_enabled() else _pull_back
+        return guarded(ctx, *cotangents)
 
 
 def _group(paths: Paths) -> Tensor | list[Tensor]:
