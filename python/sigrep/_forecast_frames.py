@@ -53,7 +53,7 @@ def _convert(values: Any) -> tuple[Any, ...]:
         and (pd.api.types.infer_dtype(values) in _NUMBERS or values.isna().all())
     ):
         numbers = values.to_numpy(dtype=np.float64, na_value=np.nan)
-        return np.require(numbers, requirements="CA"), _Kind.numbers, [], None
+        return np.require(numbers, requirements=["C", "A"]), _Kind.numbers, [], None
     return _words(values)
 
 

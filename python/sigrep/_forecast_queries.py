@@ -45,7 +45,7 @@ class History:
         self._notify = notify
         self._table = self._read(notify)
         self._time = self.columns.get(self._layout.time)
-        self._times = None if self._time is None else typed_times(self._time)
+        self._times: Any = None if self._time is None else typed_times(self._time)
 
     def _read(self, notify: Callable[[str], None]) -> Any:
         frame = self.columns.to_native(self._layout, self._layout.channels)
