@@ -43,11 +43,15 @@ print(sigrep.instruction_set, sigrep.signature(x, 4)[0, 5].round(9), sigrep.gram
     platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"), reason="needs qemu-user"
 )
 @pytest.mark.parametrize(
-    "cpu, expected", [("Nehalem", "baseline"), ("SandyBridge", "baseline"), ("Haswell", "avx2")]
+    "cpu, expected", [("qemu64", "baseline"), ("SandyBridge", "baseline"), ("Haswell", "avx2")]
 )
-def test_a_narrower_processor_gets_a_build_that_it_can_run(cpu, expected):
+def test_a_narrower_processor_gets_a_build_that_it_can_run(cpu, expected, tmp_path):
     if expected not in _platform.built_sets:
         pytest.skip(f"{expected} was not built")
-    environment = {**os.environ, "SIGREP_INSTRUCTION_SET": ""}
-    printed = run_python(EVERY_PART, ["qemu-x86_64", "-cpu", cpu], env=environment)
+    qemu = ["qemu-x86_64", "-cpu", cpu]
+    try:
+        run_python("import numpy", qemu, cwd=tmp_path)
+    except AssertionError:
+        pytest.skip(f"this NumPy needs more than {cpu}")
+    printed = run_python(EVERY_PART, qemu, env={**os.environ, "SIGREP_INSTRUCTION_SET": ""})
     assert printed == f"{expected} 2.0 2.2796"
