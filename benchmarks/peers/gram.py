@@ -4,6 +4,7 @@ For each error, each library gets its cheapest setting that reaches it: a tolera
 a method with an order for pySigLib. Each cell of the table is pySigLib's time over sigrep's.
 """
 
+import resource
 import statistics
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -122,10 +123,25 @@ def ratios(problem: Problem, budget: float) -> Iterator[float]:
             yield theirs / own
 
 
+def megabytes(action: Action) -> float:
+    """How far a call raises the process's peak memory. Later calls can only seem smaller."""
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    action()
+    return (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) * 1024 / 1e6
+
+
+def report_memory() -> None:
+    x, y = np.random.default_rng(0).standard_normal((2, 64, 128, 4)).cumsum(axis=2) / 23
+    ours = megabytes(partial(sigrep.gram, x, y))
+    theirs = megabytes(partial(pysiglib.sig_kernel_gram, x, y, method="polynomial", order=5))
+    print(f"64 by 64 paths of 128 points: {ours:.1f} MB beyond the input; pySigLib {theirs:.0f} MB")
+
+
 def main() -> None:
     args = arguments(__doc__)
     print(f"sigrep {sigrep.__version__} for {sigrep.instruction_set}", end=", ")
     print(f"pySigLib {version('pysiglib')}")
+    report_memory()
     print("Cells: errors of 1e-3, 1e-6 and 1e-10 on one thread / on two threads.\n")
     print("| Paths, points, dim | " + " | ".join(f"{o}, {k}" for k, o in COLUMNS) + " |")
     print("|---|" + "--:|" * len(COLUMNS))
