@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from importlib.metadata import version
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pysiglib
@@ -22,6 +22,7 @@ import sigrep
 import sigrep.torch
 
 Setting = dict[str, Any]
+Kernel = Literal["linear", "gaussian"]
 
 # Paths in each of the two sets, points, channels.
 SHAPES = (
@@ -36,9 +37,8 @@ SHAPES = (
     (2, 512, 8),
 )
 ERRORS = (1e-3, 1e-6, 1e-10)
-COLUMNS = [
-    (kernel, operation) for operation in ("Gram", "gradient") for kernel in ("linear", "gaussian")
-]
+KERNELS: tuple[Kernel, ...] = ("linear", "gaussian")
+COLUMNS = [(kernel, operation) for operation in ("Gram", "gradient") for kernel in KERNELS]
 
 TOLERANCES = [{"tolerance": 10.0**-digits} for digits in range(1, 14)]
 SERIES = [{"method": "polynomial", "order": order} for order in range(2, 17)]
@@ -49,7 +49,7 @@ DIFFERENCES = [{"method": "finite_difference", "dyadic_order": order} for order 
 class Problem:
     """Two sets of random walks that end about one unit from their start."""
 
-    def __init__(self, shape: tuple[int, int, int], kernel: str, operation: str) -> None:
+    def __init__(self, shape: tuple[int, int, int], kernel: Kernel, operation: str) -> None:
         count, points, dim = shape
         random = np.random.default_rng(shape)
         self.x, self.y = (

@@ -1,3 +1,4 @@
+#include <sigrep/kernel/gram.hpp>
 #include <sigrep/kernel/two_sample.hpp>
 
 #include <nanobind/stl/optional.h>
