@@ -4,7 +4,7 @@
 
 namespace nb = nanobind;
 
-NB_MODULE(_platform, module) {
+NB_MODULE(_platform, module) {   // NOLINT(performance-unnecessary-value-param): the macro's
   nb::set_leak_warnings(false);  // for all parts: users may keep objects until the end
   nb::list supported;            // from the narrowest
   supported.append("baseline");

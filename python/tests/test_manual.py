@@ -15,6 +15,6 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 def test_listings_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     code = "\n".join(LISTING.findall(page.read_text()))
-    if "torch" in code:
+    if "import torch" in code:
         pytest.importorskip("torch")
     exec(compile(code, page.name, "exec"), {})

@@ -1,5 +1,5 @@
+#include <sigrep/kernel.hpp>
 #include <sigrep/kernel/gram.hpp>
-#include <sigrep/kernel/two_sample.hpp>
 
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
