@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <exception>
-#include <limits>
 #include <optional>
 #include <sigrep/kernel/front.hpp>
 #include <sigrep/kernel/order_control.hpp>
@@ -20,14 +19,6 @@ struct SweepMethod {
   double tolerance = 0;
 };
 
-template <Real T>
-struct Solution {
-  T value = 0;
-  double size = 1;   // sqrt(k(x, x) k(y, y)) is at least this
-  double doubt = 0;  // an estimate of the error, over the size
-  double fall = 1;   // the greatest |k| on the grid, over the size
-};
-
 /// A pair overflowed, or no order was high enough for it.
 struct PairOutOfRange : std::exception {
   explicit PairOutOfRange(Index which) : pair(which) {}
@@ -41,85 +32,64 @@ class Sweep {
  public:
   Sweep(const SweepMethod<T>& method, int dim) : method_(&method), grid_(method.kernel, dim) {}
 
-  double tolerance() const { return method_->tolerance; }
-
-  /// Solves each pair, of which there are at most as many as lanes, and adds the gradients if
-  /// asked.
-  void solve(std::span<const TrackPair<T>> pairs, Solution<T>* solutions, bool gradients) {
-    for (solved_ = 0; solved_ < std::ssize(pairs);) {
-      const auto left = pairs.subspan(static_cast<std::size_t>(solved_));
-      const Index count = grid_.start(left, gradients);
-      solve_to_tolerance(left.first(static_cast<std::size_t>(count)), solutions + solved_,
-                         gradients);
-      if (gradients) go_back();
-      solved_ += count;
-    }
-  }
-
- private:
-  /// OrderControl takes errors to grow no faster than k. They outgrow it where k rises and falls
-  /// again, as on a path that retraces itself; then the order goes up until two sweeps agree.
-  void solve_to_tolerance(std::span<const TrackPair<T>> pairs, Solution<T>* solutions,
-                          bool gradients) {
-    constexpr double epsilon = std::numeric_limits<T>::epsilon();
-    const double allowed = std::max(method_->tolerance, 256 * epsilon);
+  /// Takes on the pairs from `first` on, or only that one, and returns how many.
+  Index start(std::span<const TrackPair<T>> pairs, Index first, bool gradients) {
+    const Index count = grid_.start(pairs.subspan(static_cast<std::size_t>(first)), gradients);
+    first_ = first;
+    gradients_ = gradients;
     orders_.clear();
     control_.start(grid_, method_->tolerance);
-    extra_order_ = gradients ? 1 : 0;  // they lose a power of R
-    for (const int raise : {0, 2, 4, 8}) {
-      extra_order_ += raise;
-      on_axes_ = 1 - static_cast<T>(raise) / 19;  // k is linear in it, and so rounds anew
-      const V values = go_forward(gradients);
-      bool settled = true;
-      for (int lane = 0; const TrackPair<T>& pair : pairs) {
-        const double value = values[lane], peak = peak_[lane];
-        const double error = control_.error(lane) + epsilon;
-        const double least_norms = pair.x.least_norm * pair.y.least_norm;
-        Solution<T>& solution = solutions[lane];
-        solution.size = std::max(least_norms, std::abs(value));
-        // At worst an error at the peak grows as much again, and could then pass for the value.
-        const double fall = peak / (error * peak < 0.01 ? solution.size : least_norms);
-        const double doubt =
-            raise > 0 ? std::abs(value - solution.value) / solution.size : error * fall * fall / 4;
-        const bool only_rounding_left = raise > 2 && doubt > solution.doubt / 4;
-        solution = {values[lane], solution.size, doubt, peak / solution.size};
-        if (!is_finite(value) || control_.failed(lane)) throw PairOutOfRange(solved_ + lane);
-        settled &= doubt <= allowed || only_rounding_left;
-        ++lane;
-      }
-      if (settled) return;
-    }
+    return count;
   }
 
-  /// Large paths are slow to sweep, so an overflow ends the sweep at once.
-  void require_finite_peaks() const {
-    PerLane<T, T> peaks;
-    store_lanes(peaks.data(), peak_);
-    if (all_finite(peaks.data(), lane_count<T>)) return;
-    const auto lane = std::ranges::find_if_not(peaks, is_finite<T>) - peaks.begin();
-    throw PairOutOfRange(solved_ + (grid_.shape().skewed ? 0 : lane));
-  }
-
-  V go_forward(bool with_checkpoints) {
+  /// Their kernels, at `extra_order` above the orders that OrderControl chooses. k is linear in its
+  /// value `on_axes`, so another one changes only the rounding.
+  V go_forward(int extra_order, T on_axes) {
+    extra_order_ = extra_order;
+    on_axes_ = on_axes;
     front_.clear(method_->scheme.value_or(series_scheme<T>(1)), grid_.columns());
     for (int j = 0; j < block_height; ++j) front_.side(j)[0] += on_axes_;
     peak_ = V{};
     saved_.clear();
     enter(0);
-    advance_to_last(0, grid_.shape().blocks, with_checkpoints);
+    advance_to_last(0, grid_.shape().blocks);
     cross_block();
     V rise = front_.rise();
     if (grid_.shape().skewed) {
-      peak_[0] = greatest_lane<T>(peak_);
-      rise[0] = lane_sum<T>(rise);
+      peak_ = broadcast(greatest_lane<T>(peak_));
+      rise = broadcast(lane_sum<T>(rise));
     }
-    return 1 + rise / on_axes_;
+    const V values = 1 + rise / on_axes_;
+    require_finite(values);
+    for (int lane = 0; lane < lane_count<T>; ++lane) {
+      if (control_.failed(lane)) fail_at(lane);
+    }
+    return values;
   }
 
+  /// Adds the gradients of the latest `go_forward`.
   void go_back() {
     by_front_.clear(front_.scheme, grid_.columns());
     by_front_.spread_rise(grid_.start_gradients() / on_axes_);
     retreat_over(0, grid_.shape().blocks);
+  }
+
+  /// A lane's greatest |k| on the grid, and OrderControl's estimate of its error.
+  double peak(int lane) const { return peak_[lane]; }
+  double error(int lane) const { return control_.error(lane); }
+
+ private:
+  [[noreturn]] void fail_at(int lane) const {
+    throw PairOutOfRange(first_ + (grid_.shape().skewed ? 0 : lane));
+  }
+
+  void require_finite(V lanes) const {
+    T values[lane_count<T>];
+    store_lanes(values, lanes);
+    if (all_finite(values, lane_count<T>)) return;
+    for (int lane = 0; lane < lane_count<T>; ++lane) {
+      if (!is_finite(values[lane])) fail_at(lane);
+    }
   }
 
   /// Makes a block's r, and readies the front for it. The first visit chooses the block's order.
@@ -144,7 +114,7 @@ class Sweep {
       front_.scheme.advance(front_.scheme.order, {grid_.columns(), grid_.row(j), edges, edges,
                                                   front_.side(j), nullptr, &peak_});
     }
-    require_finite_peaks();
+    require_finite(peak_);  // large paths are slow to sweep, so an overflow ends it at once
   }
 
   /// Crosses the block that has been entered with a tape, and takes `by_front_` back over it.
@@ -178,10 +148,10 @@ class Sweep {
   }
 
   /// From block `first`, which has been entered, until the one before `end` has been.
-  void advance_to_last(Index first, Index end, bool with_checkpoints) {
+  void advance_to_last(Index first, Index end) {
     const Index stride = checkpoint_stride(end - first);
     for (Index block = first;; enter(++block)) {
-      if (with_checkpoints && (block - first) % stride == 0) {
+      if (gradients_ && (block - first) % stride == 0) {
         saved_.push(front_, grid_.block_numbers(), (end - block) / stride);
       }
       if (block + 1 == end) return;
@@ -199,7 +169,7 @@ class Sweep {
       if (stop - start == 1) {
         retreat(start);
       } else {
-        advance_to_last(start, stop, true);
+        advance_to_last(start, stop);
         retreat_over(start, stop);
       }
     }
@@ -209,7 +179,8 @@ class Sweep {
   Grid<T> grid_;
   OrderControl<T> control_;
   V peak_{};
-  Index solved_ = 0;  // pairs of this call
+  Index first_ = 0;
+  bool gradients_ = false;
   T on_axes_ = 1;
   int extra_order_ = 0;
   std::vector<int> orders_;  // of the blocks that have been visited

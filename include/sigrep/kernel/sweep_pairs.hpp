@@ -2,9 +2,9 @@
 
 #include <memory>
 #include <sigrep/kernel/job_side.hpp>
+#include <sigrep/kernel/pair_solver.hpp>
 #include <sigrep/kernel/recipes.hpp>
 #include <sigrep/kernel/subnormals.hpp>
-#include <sigrep/kernel/sweep.hpp>
 #include <sigrep/kernel/tiles.hpp>
 
 // Runs a job's pairs through sweeps, on threads.
@@ -16,28 +16,9 @@ struct TileShares {
   typename JobSide<T>::Share x, y;
 };
 
-/// Whether a solution kept its digits. Rounding may miss a tight tolerance, but it may not take
-/// half of the digits as well.
-template <Real T>
-bool is_reliable(const Solution<T>& solution, const TrackPair<T>& pair, Sweep<T>& sweep) {
-  const double allowed =
-      std::max<double>(sweep.tolerance(), std::sqrt(std::numeric_limits<T>::epsilon()));
-  if (solution.doubt <= allowed) return true;
-  const std::array<TrackPair<T>, 2> with_themselves{{{pair.x, pair.x}, {pair.y, pair.y}}};
-  std::array<Solution<T>, 2> squares;
-  try {
-    sweep.solve(with_themselves, squares.data(), false);
-  } catch (const PairOutOfRange&) {
-    return false;
-  }
-  const double norms = std::sqrt(squares[0].size) * std::sqrt(squares[1].size);
-  return std::max({squares[0].doubt, squares[1].doubt, solution.doubt * (solution.size / norms)}) <=
-         allowed;
-}
-
 template <Real T>
 void sweep_tile(const PairJob<T>& job, const JobSide<T>& x, const JobSide<T>& y, const Tile& tile,
-                Sweep<T>& sweep, TileShares<T>& shares) {
+                PairSolver<T>& solver, TileShares<T>& shares) {
   if (job.weight) {
     x.clear(shares.x, tile.x_first, tile.x_end);
     y.clear(shares.y, tile.y_first, tile.y_end);
@@ -52,13 +33,13 @@ void sweep_tile(const PairJob<T>& job, const JobSide<T>& x, const JobSide<T>& y,
       job.fail_too_large(x.path(ranks[lane].first), y.path(ranks[lane].second));
     };
     try {
-      sweep.solve({group.data(), count}, solutions.data(), job.gradients);
+      solver.solve({group.data(), count}, solutions.data(), job.gradients);
     } catch (const PairOutOfRange& out) {
       fail_at(static_cast<std::size_t>(out.pair));
     }
     for (std::size_t lane = 0; lane < count; ++lane) {
       if (solutions[lane].fall > job.greatest_fall ||
-          !is_reliable(solutions[lane], group[lane], sweep))
+          !solver.is_reliable(solutions[lane], group[lane]))
         fail_at(lane);
     }
     const auto is_spoilt = [&](Track<T> track, const T* gradient) {
@@ -103,15 +84,15 @@ PairSums<T> sweep_pairs(const PairJob<T>& job, const SweepMethod<T>& method,
   // Tiles run in waves, so that few of their shares wait to be added.
   const Index count = std::ssize(tiles), workers = worker_count(count, options.threads);
   const Index wave = !job.weight ? count : workers == 1 ? 1 : std::min(count, 16 * workers);
-  std::vector<std::unique_ptr<Sweep<T>>> sweeps(static_cast<std::size_t>(workers));
+  std::vector<std::unique_ptr<PairSolver<T>>> solvers(static_cast<std::size_t>(workers));
   std::vector<TileShares<T>> shares(static_cast<std::size_t>(job.weight ? wave : 1));
   for (Index first = 0; first < count; first += wave) {
     const Index size = std::min(wave, count - first);
     parallel_for(size, options.threads, [&](Index task, int worker) {
       [[maybe_unused]] const WithoutSubnormals fast;
-      auto& sweep = sweeps.data()[worker];
-      if (!sweep) sweep = std::make_unique<Sweep<T>>(method, job.x.paths.dim());
-      sweep_tile(job, x, y, tiles.data()[first + task], *sweep,
+      auto& solver = solvers.data()[worker];
+      if (!solver) solver = std::make_unique<PairSolver<T>>(method, job.x.paths.dim());
+      sweep_tile(job, x, y, tiles.data()[first + task], *solver,
                  shares.data()[job.weight ? task : 0]);
     });
     for (Index task = 0; job.weight && task < size; ++task) {
