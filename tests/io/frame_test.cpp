@@ -7,12 +7,12 @@ namespace sigrep::test {
 namespace {
 
 using io::ColumnKind;
-using Cells = std::vector<double>;
+using FrameColumn = std::vector<double>;
 
 constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
 
 TEST_CASE("a frame gives the series of the same table as text") {
-  const Cells id{1, 0, 1, 1, 0}, time{20240102, 20240101, 20240101, 20240102, 20240103},
+  const FrameColumn id{1, 0, 1, 1, 0}, time{20240102, 20240101, 20240101, 20240102, 20240103},
       x{4, no_value, 0.5, 6, -1}, kind{0, 1, no_value, 0, 1};
   const io::Frame frame({{"ID", id, ColumnKind::words, {"b", "a"}},
                          {"t", time},
@@ -35,7 +35,7 @@ TEST_CASE("a frame gives the series of the same table as text") {
 }
 
 TEST_CASE("a frame's dates and durations are taken as they are") {
-  const Cells time{5, 1.7e9}, x{1, 2};
+  const FrameColumn time{5, 1.7e9}, x{1, 2};
   const auto read_as = [&](ColumnKind kind, const io::CsvFormat& format) {
     return io::read_series(io::Frame({{"t", time, kind}, {"x", x}}),
                            {.time = "t", .format = format});
@@ -48,7 +48,8 @@ TEST_CASE("a frame's dates and durations are taken as they are") {
 }
 
 TEST_CASE("a frame's faults name their row") {
-  const Cells counts{0, 1}, gap{0, no_value}, endless{0, std::numeric_limits<double>::infinity()};
+  const FrameColumn counts{0, 1}, gap{0, no_value},
+      endless{0, std::numeric_limits<double>::infinity()};
   const auto refused = [](const io::FrameColumn& time, const io::FrameColumn& x,
                           const char* cause) {
     check_error([&] { io::read_series(io::Frame({time, x}), {.time = "t", .channels = {"x"}}); },
