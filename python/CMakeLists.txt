@@ -46,7 +46,9 @@ target_compile_definitions(python_part INTERFACE
 target_compile_options(python_part INTERFACE -O2 -ffp-contract=fast)
 
 add_library(python_common STATIC src/arrays.cpp src/errors.cpp)
-target_link_libraries(python_common PUBLIC python_part PRIVATE Python::NumPy)
+target_link_libraries(python_common PUBLIC python_part)
+# First, because Debian links the system's NumPy into Python's own include folder.
+target_include_directories(python_common SYSTEM BEFORE PRIVATE ${Python_NumPy_INCLUDE_DIRS})
 
 foreach(part IN LISTS SIGREP_PYTHON_PARTS)
   # PART/portable/ is compiled once, and must use nothing that follows the vector width.
