@@ -72,6 +72,7 @@ class MemberLanes {
   MemberLanes(std::span<const Member> members, std::size_t inputs, std::size_t harmonics)
       : member(in_lanes(members)),
         prior_scale_(exp_lanes(member.log_scale)),
+        members_(members.size()),
         inputs_(inputs),
         kalman_(inputs + (lane_sum<double>(member.season_prior) > 0 ? 2 * harmonics : 0)),
         earlier_(origins * kalman_.mean().size()) {}
@@ -162,11 +163,15 @@ class MemberLanes {
 
   /// Calls `use(number)` for the state of one lane's member, which has so many `coefficients`.
   static void for_each_number(auto& self, std::size_t lane, std::size_t coefficients, auto&& use) {
+    // The spare lanes follow the last member, since their surprises too choose `judge`'s branch.
+    const std::size_t end = lane + 1 == self.members_ ? lane_count<double> : lane + 1;
     const auto each = [&](auto* registers, std::size_t count) {
       for (std::size_t at = 0; at < count; ++at) {
         double number = registers[at][lane];
         use(number);
-        if constexpr (Writable<decltype(self)>) registers[at][lane] = number;
+        if constexpr (Writable<decltype(self)>) {
+          for (std::size_t target = lane; target < end; ++target) registers[at][target] = number;
+        }
       }
     };
     const std::size_t size = moving_states + coefficients;
@@ -176,7 +181,10 @@ class MemberLanes {
     }
     auto record = std::bit_cast<std::array<Each, sizeof(Record) / sizeof(Each)>>(self.record);
     each(record.data(), record.size());
-    if constexpr (Writable<decltype(self)>) self.record = std::bit_cast<Record>(record);
+    if constexpr (Writable<decltype(self)>) {
+      self.record = std::bit_cast<Record>(record);
+      for (std::size_t spare = lane + 1; spare < end; ++spare) self.record.weight[spare] = 0;
+    }
   }
 
   static constexpr double no_weight = -1e30;
@@ -311,6 +319,7 @@ class MemberLanes {
   }
 
   Each prior_scale_;
+  std::size_t members_;
   Transition transition_{};
   double transition_steps_ = -1;  // its lead; none yet
   std::size_t inputs_;
