@@ -3,7 +3,8 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(example_support STATIC ${support_sources})
 target_include_directories(example_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(example_support PUBLIC sigrep_program sigrep::io CLI11::CLI11)
-target_compile_options(example_support PRIVATE -O1)
+# The examples take the manual's -O2, which compiles a fifth faster than CMake's -O3.
+target_compile_options(example_support PRIVATE -O1 INTERFACE $<$<CONFIG:Release>:-O2>)
 
 sigrep_add_programs("" example_support)
 
@@ -11,5 +12,6 @@ sigrep_add_programs("" example_support)
 file(GLOB listing_sources CONFIGURE_DEPENDS listings/*.cpp)
 add_library(listings OBJECT ${listing_sources})
 target_link_libraries(listings PRIVATE sigrep_program sigrep::io)
-target_compile_options(listings PRIVATE -O0)
+# They are never linked, so -flto spares making their machine code.
+target_compile_options(listings PRIVATE -O0 -flto)
 sigrep_compile_as_one(listings)

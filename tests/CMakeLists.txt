@@ -63,3 +63,6 @@ endforeach()
 add_test(NAME include_order COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/include_order.sh)
 add_test(NAME misuse COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/project/misuse.sh ${CMAKE_CXX_COMPILER}
   -I${PROJECT_SOURCE_DIR}/include -isystem $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)
+
+# The longest start first, so that none is left running alone.
+set_tests_properties(example_two_sample forecaster misuse PROPERTIES COST 1)
