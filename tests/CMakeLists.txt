@@ -17,20 +17,29 @@ add_custom_target(tests)
 add_custom_target(library_tests)
 add_dependencies(tests library_tests listings)
 
-# Makes test_FOLDER from the sources in FOLDER.
+# Makes test_FOLDER from the sources in FOLDER, and in any further folders.
 function(sigrep_add_test_program folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(TRANSFORM ARGV APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   add_executable(test_${folder} ${sources})
   target_link_libraries(test_${folder} PRIVATE test_main test_support)
   add_dependencies(library_tests test_${folder})
 endfunction()
 
-foreach(folder core algebra data learn process signature kernel reservoir njode baseline forecaster io tabular)
-  sigrep_add_test_program(${folder})
+# The same, compiled as one unit and run as one test.
+function(sigrep_add_tests folder)
+  sigrep_add_test_program(${ARGV})
   target_precompile_headers(test_${folder} REUSE_FROM test_support)
   sigrep_compile_as_one(test_${folder})
   add_test(NAME ${folder} COMMAND test_${folder})
+endfunction()
+
+foreach(folder core algebra data learn process signature kernel reservoir)
+  sigrep_add_tests(${folder})
 endforeach()
+# These instantiate the same models, which one unit compiles once.
+sigrep_add_tests(forecaster baseline njode)
+sigrep_add_tests(io tabular)
 
 sigrep_add_test_program(fast_math)
 set_source_files_properties(fast_math/bad_input_test.cpp PROPERTIES COMPILE_OPTIONS "-O2;-ffast-math")

@@ -71,7 +71,7 @@ def test_the_tool_and_python_agree(shops, fitted_by):
 def test_a_cpp_filter_and_python_agree(shops):
     shops.to_csv("data.csv", index=False)
     sigrep.Forecaster(epochs=20).fit(shops, "day", "shop").save("python.safetensors")
-    run("test_tabular", "[python]")
+    run("test_io", "[python]")
     for name in ("python", "cpp"):
         answers = sigrep.Forecaster.load(f"{name}.safetensors").predict(shops, next=1)
         np.testing.assert_allclose(

@@ -1,5 +1,7 @@
 #include <bit>
-#include <sigrep/sigrep.hpp>
+#include <sigrep/data.hpp>
+#include <sigrep/reservoir.hpp>
+#include <sigrep/signature.hpp>
 
 #include "support/paths.hpp"
 

@@ -12,10 +12,10 @@ io::Csv shops() {
   std::string text = "shop,day,sales,price\n";
   Random random(1);
   for (int shop = 1; shop <= 3; ++shop) {
-    for (int day = 0; day < 60; ++day) {
+    for (int date = 0; date < 60; ++date) {
       const double price = 1 + 2 * random.uniform();
-      text +=
-          concat(shop, ',', day, ',', 100 * shop - 20 * price + random.uniform(), ',', price, '\n');
+      text += concat(shop, ',', date, ',', 100 * shop - 20 * price + random.uniform(), ',', price,
+                     '\n');
     }
   }
   return {text, "shops", shop_layout.keys()};
