@@ -62,7 +62,7 @@ Book read_lobster(const std::filesystem::path& one, const std::filesystem::path&
   const LevelReader read_levels = level_reader(books);
 
   Book book;
-  Index rows = 0, session = 0;
+  Index rows = 0, halts = 0;
   bool halted = false;
   for (auto message = messages.rows(), levels = books.rows();; ++rows) {
     const bool more = message.next();
@@ -71,14 +71,14 @@ Book read_lobster(const std::filesystem::path& one, const std::filesystem::path&
     if (!more) break;
     if (number(message, column::type) == 7) {
       halted = number(message, column::price) != 1;  // -1 halts, 0 allows quotes, and 1 resumes
-      ++session;
+      ++halts;
     } else if (!halted) {
       Update update = read_levels(levels, number(message, column::time));
       if (!book.updates.empty() && update.time < book.updates.back().time) {
         message.reject(column::time, "the time goes backwards");
       }
       update.message = read_message(message);
-      update.session = session;
+      update.session = halts;
       book.updates.push_back(std::move(update));
     }
   }
