@@ -62,28 +62,29 @@ Book read_lobster(const std::filesystem::path& one, const std::filesystem::path&
   const LevelReader read_levels = level_reader(books);
 
   Book book;
-  Index rows = 0, halts = 0;
+  Index rows_read = 0, session = 0;
   bool halted = false;
-  for (auto message = messages.rows(), levels = books.rows();; ++rows) {
+  for (auto message = messages.rows(), levels = books.rows();; ++rows_read) {
     const bool more = message.next();
     sigrep::require(levels.next() == more, (more ? books : messages).name(), ": it ends after ",
-                    rows, " rows, but ", (more ? messages : books).name(), " goes on");
+                    rows_read, " rows, but ", (more ? messages : books).name(), " goes on");
     if (!more) break;
     if (number(message, column::type) == 7) {
       halted = number(message, column::price) != 1;  // -1 halts, 0 allows quotes, and 1 resumes
-      ++halts;
+      ++session;
     } else if (!halted) {
       Update update = read_levels(levels, number(message, column::time));
       if (!book.updates.empty() && update.time < book.updates.back().time) {
         message.reject(column::time, "the time goes backwards");
       }
       update.message = read_message(message);
-      update.session = halts;
+      update.session = session;
       book.updates.push_back(std::move(update));
     }
   }
-  if (rows > book.size()) {
-    book.notes.push_back(sigrep::concat("Rows left out in trading halts: ", rows - book.size()));
+  if (rows_read > book.size()) {
+    book.notes.push_back(
+        sigrep::concat("Rows left out in trading halts: ", rows_read - book.size()));
   }
   drop_one_sided(book);
   return book;
