@@ -126,24 +126,24 @@ class KalmanLanes : MovingStates {
 
   /// The reading now, without its noise. It keeps P h for `update`.
   Expectation expect(const double* regressors) {
-    const double* h = regressors - moving_states;
+    const auto h = [&](std::size_t state) { return regressors[state - moving_states]; };
     for (std::size_t i = 0; i < moving_states; ++i) gain_[i] = row(i)[level] + row(i)[wave];
     Each* gain = gain_.data();
     for (std::size_t i = moving_states; i < size_; ++i) {
       const Each* p = row(i);
-      const double own = h[i];
+      const double own = h(i);
       for (std::size_t j = 0; j < moving_states; ++j) gain[j] += p[j] * own;
       Each even = p[level] + p[wave] + p[i] * own;
       Each odd{};
       std::size_t j = moving_states;
       for (; j + 1 < i; j += 2) {
-        even += p[j] * h[j];
-        odd += p[j + 1] * h[j + 1];
+        even += p[j] * h(j);
+        odd += p[j + 1] * h(j + 1);
         gain[j] += p[j] * own;
         gain[j + 1] += p[j + 1] * own;
       }
       if (j < i) {
-        even += p[j] * h[j];
+        even += p[j] * h(j);
         gain[j] += p[j] * own;
       }
       gain[i] = even + odd;
@@ -154,7 +154,7 @@ class KalmanLanes : MovingStates {
 
   /// The reading after a transition, without its noise and that of the coefficients.
   Expectation expect(const Transition& transition, const double* regressors) const {
-    const double* h = regressors - moving_states;
+    const auto h = [&](std::size_t state) { return regressors[state - moving_states]; };
     const auto weighed = [&](const Each* x) {
       return x[level] + transition.slope_gain * x[slope] + transition.wave_cosine * x[wave] +
              transition.wave_sine * x[wave_turn];
@@ -166,17 +166,17 @@ class KalmanLanes : MovingStates {
                        mean_[surprise], moving[surprise], row(surprise)[surprise]};
     for (std::size_t i = moving_states; i < size_; ++i) {
       const Each* p = row(i);
-      Each even = weighed(p) + p[i] * (h[i] / 2);
+      Each even = weighed(p) + p[i] * (h(i) / 2);
       Each odd{};
       std::size_t j = moving_states;
       for (; j + 1 < i; j += 2) {
-        even += p[j] * h[j];
-        odd += p[j + 1] * h[j + 1];
+        even += p[j] * h(j);
+        odd += p[j + 1] * h(j + 1);
       }
-      if (j < i) even += p[j] * h[j];
-      result.mean += mean_[i] * h[i];
-      result.variance += (even + odd) * (2 * h[i]);
-      result.surprise_cross += p[surprise] * h[i];
+      if (j < i) even += p[j] * h(j);
+      result.mean += mean_[i] * h(i);
+      result.variance += (even + odd) * (2 * h(i));
+      result.surprise_cross += p[surprise] * h(i);
     }
     return result;
   }
