@@ -26,12 +26,17 @@ function(sigrep_add_test_program folder)
   add_dependencies(library_tests test_${folder})
 endfunction()
 
+# qemu-user 7.2 aborts when a fork starts a thread. [.] marks the tests that are always hidden.
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  set(test_filter "~[fork]~[.]")
+endif()
+
 # The same, compiled as one unit and run as one test.
 function(sigrep_add_tests folder)
   sigrep_add_test_program(${ARGV})
   target_precompile_headers(test_${folder} REUSE_FROM test_support)
   sigrep_compile_as_one(test_${folder})
-  add_test(NAME ${folder} COMMAND test_${folder})
+  add_test(NAME ${folder} COMMAND test_${folder} ${test_filter})
 endfunction()
 
 foreach(folder core algebra data learn process signature kernel reservoir)

@@ -33,7 +33,7 @@ bool works_in_forks(int generations) {
 
 }  // namespace
 
-TEST_CASE("parallel_for works in a fork of a process that has used threads") {
+TEST_CASE("parallel_for works in a fork of a process that has used threads", "[fork]") {
   CHECK(works_in_forks(2));
 }
 
