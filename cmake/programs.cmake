@@ -10,9 +10,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # The files of a program instantiate much the same templates, which one unit compiles once.
-option(SIGREP_UNITY "Compile each of our own programs as one unit" ON)
 function(sigrep_compile_as_one target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${SIGREP_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
 add_library(sigrep_program INTERFACE)

@@ -13,7 +13,6 @@ set(SIGREP_PYTHON_SETS "${all_sets}" CACHE STRING "The instruction sets to build
 file(GLOB all_parts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/src src/*)
 list(FILTER all_parts EXCLUDE REGEX "\\.")
 set(SIGREP_PYTHON_PARTS "${all_parts}" CACHE STRING "The parts to build")
-option(SIGREP_UNITY "Compile each program as one unit" ON)
 
 # src/platform.cpp asks the processor for the same features.
 set(baseline_flags "")
@@ -65,7 +64,7 @@ foreach(part IN LISTS SIGREP_PYTHON_PARTS)
     target_link_libraries(python_${part}_${set} PRIVATE python_${part})
     target_compile_options(python_${part}_${set} PRIVATE ${${set}_flags})
     if(part STREQUAL paths)  # its files need the same engines, which then compile once
-      set_target_properties(python_${part}_${set} PROPERTIES UNITY_BUILD ${SIGREP_UNITY})
+      set_target_properties(python_${part}_${set} PROPERTIES UNITY_BUILD ON)
     endif()
   endforeach()
 endforeach()
